@@ -5,7 +5,7 @@ BIN := .venv/bin
 SNAKEMAKE = $(BIN)/python -m snakemake $@ --cores $(CORES) $(if $(RIDES),--config "rides=$$RIDES")
 export RIDES
 
-.PHONY: paper studies verify test lint bench readme pins
+.PHONY: paper studies verify test test-library lint bench readme pins
 .DELETE_ON_ERROR:
 
 paper studies: .venv/.runtime
@@ -16,6 +16,9 @@ verify: .venv/.runtime
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n 2 --dist worksteal
+
+test-library: .venv/.dev
+	$(BIN)/python -m pytest -n 2 --dist worksteal --ignore tests/replication --ignore src/opgd/replication
 
 lint: .venv/.dev
 	$(BIN)/python -m ruff check .

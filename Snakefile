@@ -1,9 +1,27 @@
 # Reproduce "Online Performative Gradient Descent for Learning Nash Equilibria in
 # Decision-Dependent Games". `snakemake --cores 8` builds the paper; add `studies` for the rest.
+#
+# Each rule calls the function in `params.step`, with its inputs, params and outputs by name.
 
-from snakemake.utils import min_version
+import runpy
 
-min_version("9.27")
+HERE = workflow.current_basedir
+runpy.run_path(f"{HERE}/workflow/scripts/own_package.py")  # opgd is now the code beside this file
+
+from opgd.replication.workflow.session import Session
+
+
+configfile: f"{HERE}/workflow/config.yaml"
+configfile: f"{HERE}/workflow/studies.yaml"
+
+
+# The session checks the settings, and has each job rerun when it differs from its record.
+session = Session(workflow, config)
+config = {**config, **session.settings.config}
+
+
+outputflags:
+    update,  # a job that fails leaves its earlier files in place
 
 
 include: "workflow/rules/common.smk"
@@ -16,29 +34,36 @@ include: "workflow/rules/rideshare_studies.smk"
 include: "workflow/rules/report.smk"
 
 
+workflow.set_default_output_flags()  # the flag is not for the rules of a Snakefile around this one
+
+
 report: "workflow/captions/workflow.rst"
 
 
 rule paper:
     default_target: True
     input:
-        rules.write_report.output,
+        "results/report.html",
 
 
 rule studies:
     input:
-        rules.write_report.output,
-        study_files(STUDIES),
+        "results/report.html",
+        study_files(config["studies"]),
 
 
-onstart:
-    session.started()
+for study in ALL_STUDIES:
+
+    rule:
+        name:
+            f"study_{study}"
+        input:
+            study_files([study]),
 
 
 onsuccess:
-    if workflow.is_main_process:
-        print(closing_summary(config["overrides"]), file=sys.stderr)
+    session.print_summary()
 
 
 onerror:
-    print(session.errors(), file=sys.stderr)
+    session.print_errors()

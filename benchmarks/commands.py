@@ -12,8 +12,8 @@ import opgd
 from benchmarks import numpy_loops as loops
 from benchmarks.learners import configured, rng
 from benchmarks.timing import Case, seconds
-from opgd.pipeline.config import load
-from opgd.pipeline.locations import PROJECT
+from opgd.replication.locations import PROJECT
+from opgd.replication.settings.resolve import Settings
 
 FIRST_RESULT = "import opgd; opgd.simulate(opgd.games.linear(), opgd.LinearOPGD(), 1000, 4).final"
 LOOPS = {
@@ -36,12 +36,11 @@ def command(*words, repeats=3, **environment):
 
 def numpy_simulations():
     """The paper's runs in the NumPy loops: one seed of each, times its seeds."""
-    config, total = load({"files": [], "values": {}}), 0.0
-    for experiment in ("figure1a", "figure1b", "figure2a", "figure2b", "figure3"):
-        for run in config["runs"][experiment].values():
-            game = loops.LinearGame if run["game"]["name"] == "linear" else loops.CosineGame
-            loop, steps = LOOPS[run["learner"]["learner"]], run["steps"]
-            total += run["seeds"] * seconds(lambda: loop(game, steps, rng), 2)  # noqa: B023
+    settings, total = Settings(), 0.0
+    for run in map(settings.runs.get, settings.paper_runs):
+        game = loops.LinearGame if run["game"]["name"] == "linear" else loops.CosineGame
+        loop, steps = LOOPS[run["learner"]["learner"]], run["steps"]
+        total += run["seeds"] * seconds(lambda: loop(game, steps, rng), 2)  # noqa: B023
     return total
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import opgd
 from benchmarks import numpy_loops as loops
 from benchmarks.timing import Case, seconds
-from opgd import PowerLaw, specs
-from opgd.pipeline.config import load
+from opgd import PowerLaw
+from opgd.replication.settings.building import build
+from opgd.replication.settings.resolve import Settings
 
 LOOP = "NumPy loop"
 STEPS = 10_000
@@ -17,8 +18,7 @@ rng = np.random.default_rng(0)
 
 
 def configured(run):
-    experiment, series = run.split("/")
-    return specs.build(load({"files": [], "values": {}})["runs"][experiment][series]["learner"])
+    return build(Settings().runs[run]["learner"])
 
 
 def per_seed(game, learner, steps, seeds, path="compiled"):

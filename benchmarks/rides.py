@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from opgd.rideshare.count import count_rides
+from opgd.replication.rideshare.count import count_rides
 
 RIDE_FILES = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "ride_files.py"))
 COLUMNS = ["source", "destination", "cab_type", "price"]

@@ -7,9 +7,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from opgd.pipeline.launch import snakemake_command
-from opgd.replication.tables import read_csv, shown
-from opgd.replication.verdicts import DIFFERS, VERDICTS
+from opgd.replication.outputs.tables import read_csv, shown
+from opgd.replication.outputs.verdicts import DIFFERS, VERDICTS
+from opgd.replication.workflow.launch import snakemake_command
 
 
 def verdicts() -> str:

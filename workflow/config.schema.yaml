@@ -1,3 +1,4 @@
+# It also says whether typed text such as 010 or NO is a number, a truth value or a name.
 # A learner's and a game's own settings are checked by building them.
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
@@ -27,7 +28,8 @@ properties:
             type: object
             properties: {name: *text, file: *text, reads: {type: array, items: *text}}
             minProperties: 1
-          steps: {type: integer, minimum: 10, maximum: 1000000000000}
+            arguments: true # the other keys reach the game's function as they were typed
+          steps: {type: integer, minimum: 10}
           seeds: {type: integer, minimum: 2, maximum: 1000000}
           batch_size: *count
           stream: *text

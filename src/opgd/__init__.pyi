@@ -15,12 +15,16 @@ from .errors import NoEquilibriumError as NoEquilibriumError
 from .errors import OpgdError as OpgdError
 from .estimators.expansion import Nystrom as Nystrom
 from .estimators.fourier import Fourier as Fourier
+from .estimators.kernels import Gaussian as Gaussian
+from .estimators.kernels import Kernel as Kernel
+from .estimators.kernels import Matern as Matern
+from .estimators.kernels import PeriodicSpline as PeriodicSpline
+from .estimators.kernels import Polynomial as Polynomial
+from .fields import Scratch as Scratch
 from .game import Game as Game
-from .kernels import Gaussian as Gaussian
-from .kernels import Kernel as Kernel
-from .kernels import Matern as Matern
-from .kernels import PeriodicSpline as PeriodicSpline
-from .kernels import Polynomial as Polynomial
+from .game.sets import Ball as Ball
+from .game.sets import Box as Box
+from .game.sets import Simplex as Simplex
 from .learners.affine_opgd import AffineOPGD as AffineOPGD
 from .learners.agm import AGM as AGM
 from .learners.bandit_opgd import BanditOPGD as BanditOPGD
@@ -32,15 +36,12 @@ from .learners.kernel_opgd import KernelOPGD as KernelOPGD
 from .learners.linear_opgd import LinearOPGD as LinearOPGD
 from .learners.rsgm import RSGM as RSGM
 from .learners.sgm import SGM as SGM
-from .online import Online as Online
-from .result import Result as Result
+from .run.online import Online as Online
+from .run.result import Result as Result
+from .run.simulation import simulate as simulate
 from .schedules import PowerLaw as PowerLaw
 from .schedules import theorem_4_9 as theorem_4_9
 from .schedules import theorem_4_19 as theorem_4_19
 from .schedules import theorem_4_22 as theorem_4_22
-from .sets import Ball as Ball
-from .sets import Box as Box
-from .sets import Simplex as Simplex
-from .simulation import simulate as simulate
 
 __version__: str

@@ -2,7 +2,7 @@
 
 import sys
 
-from opgd.cli import main
+from opgd.replication.commands.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -17,5 +17,9 @@ class ConvergenceWarning(RuntimeWarning):
     """A run stayed finite, but its steps are too large for its result to mean anything."""
 
 
+class RepeatabilityWarning(RuntimeWarning):
+    """A game draws from something that its seed does not set, so a rerun gives other results."""
+
+
 class NoEquilibriumError(OpgdError, RuntimeError):
     """A solver found no point that passes its certificate."""

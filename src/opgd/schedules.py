@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array, require_number
+from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 
 
@@ -35,6 +36,7 @@ class PowerLaw:
         return np.array([self.scale, self.offset, self.power], dtype=float)
 
 
+@lean
 def value_at(schedule: Any, t: Any) -> Any:
     if schedule[2] == 1:  # a division is ten times cheaper than a power
         return schedule[0] / (t + schedule[1])

@@ -1,26 +1,15 @@
-# Settings, and the names that the rules share.
+# The names that the rules share. A run is named "experiment/series".
 
-import sys
-from pathlib import Path
-
-# In a checkout, always run the code beside this Snakefile, whichever opgd is installed.
-SOURCE = Path(workflow.basedir, "src")
-if SOURCE.is_dir():
-    sys.path.insert(0, str(SOURCE))
-
-from opgd.pipeline import sizes
-from opgd.pipeline.session import Session
-from opgd.pipeline.summary import closing_summary
-
-session = Session(workflow)
-config.clear()
-config.update(session.config)
-step, trigger = session.step, session.trigger
+from opgd.replication.locations import PROJECT
+from opgd.replication.settings.layers import schema
+from opgd.replication.workflow import sizes
 
 STEP = "../scripts/step.py"
-SHARDS = 4  # jobs that share a study's routes or resamples; no result depends on it
-STUDIES = config["studies"]
-OWN_EXPERIMENTS = config["own_experiments"]
+ALL_STUDIES = schema()["properties"]["studies"]["items"]["enum"]
+RUNS = session.settings.runs
+OWN_EXPERIMENTS = session.settings.own_experiments
+PAPER_RUNS = session.settings.paper_runs
+PANEL_RUNS = list(dict.fromkeys(run for runs in config["panels"].values() for run in runs))
 
 
 wildcard_constraints:
@@ -30,16 +19,49 @@ wildcard_constraints:
     last=r"\d+",
 
 
-def run_settings(run):
-    experiment, series = run.split("/")
-    return config["runs"][experiment][series]
+# Runs and their settings
+
+
+def run_name(wildcards):
+    return f"{wildcards.experiment}/{wildcards.series}"
+
+
+def runs_of(experiment):
+    series = config["experiments"][experiment]["series"]
+    return [f"{experiment}/{name}" for name, given in series.items() if given is not None]
+
+
+def runs_of_study(study):
+    experiments = config["experiments"].items()
+    return [run for name, own in experiments if own.get("study") == study for run in runs_of(name)]
+
+
+def of_run(key):
+    """One setting of the run that a job's wildcards name."""
+    return lambda wildcards: RUNS[run_name(wildcards)][key]
+
+
+def each(runs, *keys):
+    """By run, one of its settings, or a mapping of several."""
+    if len(keys) == 1:
+        return {run: RUNS[run][keys[0]] for run in runs}
+    return {run: {key: RUNS[run][key] for key in keys} for run in runs}
+
+
+def kaggle_settings():
+    """Without a download, only the hash counts: it recognises the full data among a user's files."""
+    is_downloaded = config["rides"] in ("auto", "kaggle")
+    return config["kaggle"] if is_downloaded else {"sha256": config["kaggle"]["sha256"]}
+
+
+# Files
 
 
 def batches(runs):
     """Batches start at multiples of the batch size, so more seeds reuse the ones there are."""
     paths = []
     for run in runs:
-        seeds, size = run_settings(run)["seeds"], run_settings(run)["batch_size"]
+        seeds, size = RUNS[run]["seeds"], RUNS[run]["batch_size"]
         for first in range(0, seeds, size):
             last = min(first + size, seeds) - 1
             paths.append(f"results/runs/{run}/seeds_{first}-{last}.npz")
@@ -50,47 +72,31 @@ def summaries(runs):
     return [f"results/runs/{run}/summary.npz" for run in runs]
 
 
-def panel_summaries():
-    return summaries(dict.fromkeys(run for runs in config["panels"].values() for run in runs))
+def demand_for(wildcards):
+    fits = {"rideshare": ["results/rides/demand.npz"], "shopping": ["results/rides/shopping.json"]}
+    return fits.get(RUNS[run_name(wildcards)]["game"].get("name"), [])
 
 
 def figure(name, caption=None):
-    """A rule's outputs `pdf` and `png`; the second goes into `snakemake --report`."""
+    """A PDF, and a PNG that also goes into `snakemake --report`."""
     caption = f"../captions/{caption or name}.rst"
-    return {
-        "pdf": f"results/figures/{name}.pdf",
-        "png": report(f"results/figures/{name}.png", caption=caption, category="Figures"),
-    }
+    png = report(f"results/figures/{name}.png", caption=caption, category="Figures")
+    return [f"results/figures/{name}.pdf", png]
 
 
 def table(name):
-    """A rule's outputs for one table in three formats."""
-    files = {f"{name}_{kind}": f"results/tables/{name}.{kind}" for kind in ("csv", "md", "tex")}
-    csv = report(files[f"{name}_csv"], caption=f"../captions/{name}.rst", category="Tables")
-    return files | {f"{name}_csv": csv}
-
-
-def study_outputs(name):
-    tables = {"table": f"results/tables/{name}.csv", "claims": f"results/tables/{name}_claims.csv"}
-    return figure(name) | tables
+    """One table as CSV, Markdown and LaTeX."""
+    csv = report(f"results/tables/{name}.csv", caption=f"../captions/{name}.rst", category="Tables")
+    return [csv, f"results/tables/{name}.md", f"results/tables/{name}.tex"]
 
 
 def study_files(names):
-    return [str(path) for name in names for path in study_outputs(name).values()]
+    files = ("figures/{}.pdf", "figures/{}.png", "tables/{}.csv", "tables/{}_claims.csv")
+    return [f"results/{file.format(name)}" for name in names for file in files]
 
 
 def reported_studies():
     """Those being built now, and those built earlier that still hold."""
-    if "studies" in workflow.dag_settings.targets:
-        return STUDIES
-    return [name for name in STUDIES if session.is_current(f"results/tables/{name}.csv")]
-
-
-def demand_for(wildcards):
-    game = run_settings(f"{wildcards.experiment}/{wildcards.series}")["game"]
-    fits = {"rideshare": "results/rides/demand.npz", "shopping": "results/rides/shopping.json"}
-    return fits.get(game.get("name"), [])
-
-
-def shards_of(study):
-    return [f"results/rides/{study}/{shard}_of_{SHARDS}.json" for shard in range(1, SHARDS + 1)]
+    if session.rules.is_target("studies"):
+        return config["studies"]
+    return [name for name in config["studies"] if all(map(session.is_current, study_files([name])))]

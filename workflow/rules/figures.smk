@@ -4,14 +4,13 @@
 rule draw_figure1:
     """The rates of convergence."""
     input:
-        curves=rules.tabulate_curves.output.curves,
-        trigger=trigger("draw_figure1"),
+        curves="results/tables/curves.csv",
     output:
-        **figure("figure1"),
+        figure=figure("figure1"),
     log:
         "results/logs/draw_figure1.log",
     params:
-        step=step("replication.figures.convergence:figure1"),
+        step="paper.convergence:figure1",
     script:
         STEP
 
@@ -19,14 +18,13 @@ rule draw_figure1:
 rule draw_figure2:
     """OPGD against the baselines."""
     input:
-        curves=rules.tabulate_curves.output.curves,
-        trigger=trigger("draw_figure2"),
+        curves="results/tables/curves.csv",
     output:
-        **figure("figure2"),
+        figure=figure("figure2"),
     log:
         "results/logs/draw_figure2.log",
     params:
-        step=step("replication.figures.convergence:figure2"),
+        step="paper.convergence:figure2",
     script:
         STEP
 
@@ -34,14 +32,13 @@ rule draw_figure2:
 rule draw_side_by_side:
     """The published curves over ours."""
     input:
-        curves=rules.tabulate_curves.output.curves,
-        trigger=trigger("draw_side_by_side"),
+        curves="results/tables/curves.csv",
     output:
-        **figure("side_by_side"),
+        figure=figure("side_by_side"),
     log:
         "results/logs/draw_side_by_side.log",
     params:
-        step=step("replication.figures.convergence:side_by_side"),
+        step="paper.convergence:side_by_side",
     script:
         STEP
 
@@ -49,15 +46,14 @@ rule draw_side_by_side:
 rule draw_figure3:
     """Revenues and social costs in the rideshare market."""
     input:
-        table=rules.tabulate_rideshare.output.rideshare_csv,
-        resamples=rules.tabulate_rideshare.output.resamples,
-        trigger=trigger("draw_figure3"),
+        table="results/tables/rideshare.csv",
+        outcomes="results/rides/outcomes.npz",
     output:
-        **figure("figure3"),
+        figure=figure("figure3"),
     log:
         "results/logs/draw_figure3.log",
     params:
-        step=step("replication.figures.revenue:figure3"),
+        step="paper.revenue:figure3",
     script:
         STEP
 
@@ -65,29 +61,26 @@ rule draw_figure3:
 rule draw_demand:
     """The fitted demand, its counts and every seed's end point."""
     input:
-        demand=rules.fit_demand.output.demand,
-        ends=rules.tabulate_rideshare.output.ends,
-        trigger=trigger("draw_demand"),
+        fitted="results/rides/demand.npz",
+        ends="results/tables/rideshare_seeds.csv",
     output:
-        **figure("demand"),
+        figure=figure("demand"),
     log:
         "results/logs/draw_demand.log",
     params:
-        step=step("replication.figures.demand:demand"),
+        step="paper.demand:demand",
     script:
         STEP
 
 
 rule draw_figure4:
     """What the proof of Theorem 4.19 rests on."""
-    input:
-        trigger=trigger("draw_figure4"),
     output:
-        **figure("figure4"),
+        figure=figure("figure4"),
     log:
         "results/logs/draw_figure4.log",
     params:
-        step=step("replication.figures.proof:figure4"),
+        step="paper.proof:figure4",
     script:
         STEP
 
@@ -95,14 +88,14 @@ rule draw_figure4:
 rule present_experiment:
     """The figure and table of an experiment that a user added."""
     input:
-        summaries=lambda wildcards: summaries(config["members"][wildcards.experiment]),
-        trigger=trigger("present_experiment/{experiment}"),
+        summaries=lambda wildcards: summaries(runs_of(wildcards.experiment)),
     output:
-        **figure("experiments/{experiment}", caption="experiment"),
+        figure=figure("experiments/{experiment}", caption="experiment"),
         table="results/tables/experiments/{experiment}.csv",
     log:
         "results/logs/present_experiment/{experiment}.log",
     params:
-        step=step("replication.experiment:present"),
+        step="experiments.present:present",
+        labels=lambda wildcards: each(runs_of(wildcards.experiment), "label"),
     script:
         STEP

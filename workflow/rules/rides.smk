@@ -3,15 +3,15 @@
 
 rule fetch_rides:
     """Find or download the ride data, and note its hash."""
-    input:
-        trigger=trigger("fetch_rides"),
     output:
         source="results/rides/source.json",
     log:
         "results/logs/fetch_rides.log",
     localrule: True
     params:
-        step=step("replication.rides:fetch"),
+        step="rideshare.steps:fetch",
+        rides=lambda _: config["rides"],
+        kaggle=kaggle_settings(),
     script:
         STEP
 
@@ -19,8 +19,7 @@ rule fetch_rides:
 rule count_prices:
     """Count the rides by route, company and price."""
     input:
-        source=rules.fetch_rides.output.source,
-        trigger=trigger("count_prices"),
+        source="results/rides/source.json",
     output:
         table="results/tables/price_counts.csv",
         summary="results/tables/data_summary.csv",
@@ -28,9 +27,11 @@ rule count_prices:
     log:
         "results/logs/count_prices.log",
     resources:
-        **sizes.counting(config),
+        **sizes.counting(config, session.folder),
     params:
-        step=step("replication.rides:count"),
+        step="rideshare.steps:count",
+        market=config["market"],
+        ride_file=config["ride_file"],
     script:
         STEP
 
@@ -38,13 +39,32 @@ rule count_prices:
 rule fit_demand:
     """Fit each company's demand by kernel ridge regression."""
     input:
-        counts=rules.count_prices.output.counts,
-        trigger=trigger("fit_demand"),
+        counts="results/rides/counts.json",
     output:
-        demand="results/rides/demand.npz",
+        fitted="results/rides/demand.npz",
     log:
         "results/logs/fit_demand.log",
     params:
-        step=step("replication.rides:fit"),
+        step="rideshare.steps:fit",
+        market=config["market"],
+        demand=config["demand"],
+        sample_scale=config["sample_scale"],
+    script:
+        STEP
+
+
+rule fit_shopping:
+    """Fit the demand of riders who compare prices."""
+    input:
+        counts="results/rides/counts.json",
+        summary="results/tables/data_summary.csv",
+    output:
+        fitted="results/rides/shopping.json",
+    log:
+        "results/logs/fit_shopping.log",
+    params:
+        step="rideshare.shopping_fit:fit",
+        market=config["market"],
+        sample_scale=config["sample_scale"],
     script:
         STEP

@@ -5,16 +5,25 @@ rule simulate:
     """Run one learner on one game for a batch of seeds."""
     input:
         demand=demand_for,
-        trigger=trigger("simulate/{experiment}/{series}/{first}-{last}"),
     output:
         batch="results/runs/{experiment}/{series}/seeds_{first}-{last}.npz",
     log:
         "results/logs/simulate/{experiment}/{series}/{first}-{last}.log",
     priority: 1
     resources:
-        **sizes.simulation(config),
+        **sizes.simulation(config, RUNS),
     params:
-        step=step("replication.simulate:simulate_batch"),
+        step="experiments.simulate:simulate_batch",
+        run="{experiment}/{series}",
+        game=of_run("game"),
+        learner=of_run("learner"),
+        steps=of_run("steps"),
+        stream=of_run("stream"),
+        measure=of_run("measure"),
+        reference=of_run("reference"),
+        seeds=lambda wildcards: [int(wildcards.first), int(wildcards.last)],
+        seed=config["seed"],
+        points_per_decade=config["points_per_decade"],
     script:
         STEP
 
@@ -22,15 +31,16 @@ rule simulate:
 rule summarise:
     """The mean squared error over a run's seeds, with its bootstrap."""
     input:
-        batches=lambda wildcards: batches([f"{wildcards.experiment}/{wildcards.series}"]),
-        trigger=trigger("summarise/{experiment}/{series}"),
+        batches=lambda wildcards: batches([run_name(wildcards)]),
     output:
         summary="results/runs/{experiment}/{series}/summary.npz",
     log:
         "results/logs/summarise/{experiment}/{series}.log",
     resources:
-        **sizes.summary(config),
+        **sizes.summary(config, RUNS),
     params:
-        step=step("replication.runs:summarise"),
+        step="experiments.batches:summarise",
+        seed=config["seed"],
+        resamples=config["resamples"],
     script:
         STEP

@@ -1,97 +1,281 @@
-# What the papers state but do not run. Each study gives a figure, a table and verdicts.
+# What the papers state but do not run. Each study is computed, then judged and drawn.
 
 
-rule study_narang:
+rule compute_narang:
     """A well-posed market with a closed-form equilibrium."""
     input:
-        summaries=summaries(config["members"]["study narang"]),
-        batches=batches(config["members"]["study narang"]),
-        trigger=trigger("study_narang"),
+        summaries=summaries(runs_of_study("narang")),
+        batches=batches(runs_of_study("narang")),
     output:
-        **study_outputs("narang"),
+        table="results/tables/narang.csv",
+        findings="results/studies/narang.npz",
     log:
-        "results/logs/study_narang.log",
+        "results/logs/compute_narang.log",
     params:
-        step=step("studies.narang:study"),
+        step="studies.narang.compute:compute",
+        game=lambda _: RUNS["narang/affine_opgd"]["game"],
     script:
         STEP
 
 
-rule study_bandit:
+rule judge_narang:
+    input:
+        findings="results/studies/narang.npz",
+    output:
+        verdicts="results/tables/narang_claims.csv",
+    log:
+        "results/logs/judge_narang.log",
+    params:
+        step="studies.narang.judge:judge_study",
+        claims=config["claims"],
+        seed=config["seed"],
+        labels=each(runs_of_study("narang"), "label"),
+        narang_error=config["targets"]["narang_error"],
+    script:
+        STEP
+
+
+rule draw_narang:
+    input:
+        findings="results/studies/narang.npz",
+    output:
+        figure=figure("narang"),
+    log:
+        "results/logs/draw_narang.log",
+    params:
+        step="studies.narang.draw:draw",
+        labels=each(runs_of_study("narang"), "label"),
+    script:
+        STEP
+
+
+rule compute_bandit:
     """Bandit OPGD, per query of the environment."""
     input:
-        summaries=summaries(config["members"]["study bandit"]),
-        batches=batches(config["members"]["study bandit"]),
-        trigger=trigger("study_bandit"),
+        summaries=summaries(runs_of_study("bandit")),
     output:
-        **study_outputs("bandit"),
+        table="results/tables/bandit.csv",
+        findings="results/studies/bandit.npz",
     log:
-        "results/logs/study_bandit.log",
+        "results/logs/compute_bandit.log",
     params:
-        step=step("studies.bandit:study"),
+        step="studies.bandit.compute:compute",
+        learners=each(runs_of_study("bandit"), "learner"),
     script:
         STEP
 
 
-rule study_dfo:
+rule judge_bandit:
+    input:
+        findings="results/studies/bandit.npz",
+    output:
+        verdicts="results/tables/bandit_claims.csv",
+    log:
+        "results/logs/judge_bandit.log",
+    params:
+        step="studies.bandit.judge:judge_study",
+        claims=config["claims"],
+        seed=config["seed"],
+        bandit_error=config["targets"]["bandit_error"],
+    script:
+        STEP
+
+
+rule draw_bandit:
+    input:
+        findings="results/studies/bandit.npz",
+    output:
+        figure=figure("bandit"),
+    log:
+        "results/logs/draw_bandit.log",
+    params:
+        step="studies.bandit.draw:draw",
+        labels=each(runs_of_study("bandit"), "label"),
+    script:
+        STEP
+
+
+rule compute_dfo:
     """DFO(λ) on Markov data."""
     input:
-        summaries=summaries(config["members"]["study dfo"]),
-        batches=batches(config["members"]["study dfo"]),
-        trigger=trigger("study_dfo"),
+        batches=batches(runs_of_study("dfo")),
     output:
-        **study_outputs("dfo"),
+        table="results/tables/dfo.csv",
+        findings="results/studies/dfo.npz",
     log:
-        "results/logs/study_dfo.log",
+        "results/logs/compute_dfo.log",
     params:
-        step=step("studies.dfo:study"),
+        step="studies.dfo.compute:compute",
+        runs=each(runs_of_study("dfo"), "game", "learner", "measure"),
+        seed=config["seed"],
+        resamples=config["resamples"],
     script:
         STEP
 
 
-rule study_horizon:
+rule judge_dfo:
+    input:
+        findings="results/studies/dfo.npz",
+    output:
+        verdicts="results/tables/dfo_claims.csv",
+    log:
+        "results/logs/judge_dfo.log",
+    params:
+        step="studies.dfo.judge:judge_study",
+        claims=config["claims"],
+        seed=config["seed"],
+        labels=each(runs_of_study("dfo"), "label"),
+    script:
+        STEP
+
+
+rule draw_dfo:
+    input:
+        findings="results/studies/dfo.npz",
+    output:
+        figure=figure("dfo"),
+    log:
+        "results/logs/draw_dfo.log",
+    params:
+        step="studies.dfo.draw:draw",
+        labels=each(runs_of_study("dfo"), "label"),
+    script:
+        STEP
+
+
+rule compute_horizon:
     """Kernel OPGD for a million steps."""
     input:
-        summaries=summaries(config["members"]["study horizon"]),
-        batches=batches(config["members"]["study horizon"]),
-        trigger=trigger("study_horizon"),
+        summaries=summaries(runs_of_study("horizon")),
     output:
-        **study_outputs("horizon"),
+        table="results/tables/horizon.csv",
+        findings="results/studies/horizon.npz",
     log:
-        "results/logs/study_horizon.log",
+        "results/logs/compute_horizon.log",
     params:
-        step=step("studies.horizon:study"),
+        step="studies.horizon.compute:compute",
     script:
         STEP
 
 
-rule study_bounds:
+rule judge_horizon:
+    input:
+        findings="results/studies/horizon.npz",
+    output:
+        verdicts="results/tables/horizon_claims.csv",
+    log:
+        "results/logs/judge_horizon.log",
+    params:
+        step="studies.horizon.judge:judge_study",
+        claims=config["claims"],
+        seed=config["seed"],
+        feature_gap=config["targets"]["feature_gap"],
+    script:
+        STEP
+
+
+rule draw_horizon:
+    input:
+        findings="results/studies/horizon.npz",
+    output:
+        figure=figure("horizon"),
+    log:
+        "results/logs/draw_horizon.log",
+    params:
+        step="studies.horizon.draw:draw",
+    script:
+        STEP
+
+
+rule compute_bounds:
     """Measured errors against the theorems' bounds."""
     input:
-        summaries=summaries(config["members"]["study bounds"]),
-        batches=batches(config["members"]["study bounds"]),
-        trigger=trigger("study_bounds"),
+        summaries=summaries(runs_of_study("bounds")),
+        batches=batches(runs_of_study("bounds")),
     output:
-        **study_outputs("bounds"),
+        table="results/tables/bounds.csv",
+        findings="results/studies/bounds.npz",
     log:
-        "results/logs/study_bounds.log",
+        "results/logs/compute_bounds.log",
     params:
-        step=step("studies.bounds:study"),
+        step="studies.bounds.compute:compute",
+        runs=each(runs_of_study("bounds"), "game", "learner", "measure"),
+        seed=config["seed"],
+        resamples=config["resamples"],
     script:
         STEP
 
 
-rule study_readings:
+rule judge_bounds:
+    input:
+        findings="results/studies/bounds.npz",
+    output:
+        verdicts="results/tables/bounds_claims.csv",
+    log:
+        "results/logs/judge_bounds.log",
+    params:
+        step="studies.bounds.judge:judge_study",
+        claims=config["claims"],
+        seed=config["seed"],
+    script:
+        STEP
+
+
+rule draw_bounds:
+    input:
+        findings="results/studies/bounds.npz",
+    output:
+        figure=figure("bounds"),
+    log:
+        "results/logs/draw_bounds.log",
+    params:
+        step="studies.bounds.draw:draw",
+    script:
+        STEP
+
+
+rule compute_readings:
     """The other reading of each ambiguity in the paper."""
     input:
-        summaries=summaries(config["members"]["study readings"]) + panel_summaries(),
-        batches=batches(config["members"]["study readings"]),
-        trigger=trigger("study_readings"),
+        summaries=summaries(runs_of_study("readings") + PANEL_RUNS),
+        batches=batches(runs_of_study("readings")),
     output:
-        **study_outputs("readings"),
+        table="results/tables/readings.csv",
+        findings="results/studies/readings.npz",
     log:
-        "results/logs/study_readings.log",
+        "results/logs/compute_readings.log",
     params:
-        step=step("studies.readings:study"),
+        step="studies.readings.compute:compute",
+        kernel=lambda _: RUNS["figure1b/kernel_opgd"]["learner"]["kernel"],
+        seed=config["seed"],
+        resamples=config["resamples"],
+    script:
+        STEP
+
+
+rule judge_readings:
+    input:
+        findings="results/studies/readings.npz",
+    output:
+        verdicts="results/tables/readings_claims.csv",
+    log:
+        "results/logs/judge_readings.log",
+    params:
+        step="studies.readings.judge:judge_study",
+        claims=config["claims"],
+        seed=config["seed"],
+    script:
+        STEP
+
+
+rule draw_readings:
+    input:
+        findings="results/studies/readings.npz",
+    output:
+        figure=figure("readings"),
+    log:
+        "results/logs/draw_readings.log",
+    params:
+        step="studies.readings.draw:draw",
     script:
         STEP

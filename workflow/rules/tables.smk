@@ -4,14 +4,14 @@
 rule tabulate_curves:
     """The numbers of Figures 1 and 2."""
     input:
-        summaries=panel_summaries(),
-        trigger=trigger("tabulate_curves"),
+        summaries=summaries(PANEL_RUNS),
     output:
         curves="results/tables/curves.csv",
     log:
         "results/logs/tabulate_curves.log",
     params:
-        step=step("replication.curves:tabulate"),
+        step="paper.curves:tabulate",
+        panels=config["panels"],
     script:
         STEP
 
@@ -19,17 +19,19 @@ rule tabulate_curves:
 rule tabulate_rideshare:
     """The numbers of Figure 3, each with its best-response gain."""
     input:
-        demand=rules.fit_demand.output.demand,
-        batches=batches(config["members"]["figure3"]),
-        trigger=trigger("tabulate_rideshare"),
+        fitted="results/rides/demand.npz",
+        batches=batches(runs_of("figure3")),
     output:
-        **table("rideshare"),
+        table=table("rideshare"),
         ends="results/tables/rideshare_seeds.csv",
-        resamples="results/rides/outcomes.npz",
+        outcomes="results/rides/outcomes.npz",
     log:
         "results/logs/tabulate_rideshare.log",
     params:
-        step=step("replication.outcomes:tabulate"),
+        step="paper.outcomes:tabulate",
+        games=each(runs_of("figure3"), "game"),
+        seed=config["seed"],
+        resamples=config["resamples"],
     script:
         STEP
 
@@ -37,44 +39,43 @@ rule tabulate_rideshare:
 rule judge_claims:
     """A verdict on each empirical claim of the paper's section 5."""
     input:
-        summaries=panel_summaries(),
-        rideshare=rules.tabulate_rideshare.output.rideshare_csv,
-        resamples=rules.tabulate_rideshare.output.resamples,
-        trigger=trigger("judge_claims"),
+        summaries=summaries(PANEL_RUNS),
+        outcomes="results/rides/outcomes.npz",
     output:
-        **table("claims"),
+        table=table("claims"),
     log:
         "results/logs/judge_claims.log",
     params:
-        step=step("replication.claims:judge_claims"),
+        step="paper.claims:judge_claims",
+        panels=config["panels"],
+        claims=config["claims"],
+        seed=config["seed"],
     script:
         STEP
 
 
 rule tabulate_noise_arrays:
     """Tables 1 and 2: the triangular arrays of Lemma F.2."""
-    input:
-        trigger=trigger("tabulate_noise_arrays"),
     output:
-        **table("table1"),
-        **table("table2"),
+        table1=table("table1"),
+        table2=table("table2"),
     log:
         "results/logs/tabulate_noise_arrays.log",
     params:
-        step=step("replication.noise_arrays:tabulate"),
+        step="paper.noise_arrays:tabulate",
+        noise_arrays=config["noise_arrays"],
+        seed=config["seed"],
     script:
         STEP
 
 
 rule tabulate_notation:
     """Table 3: the notation, with our names."""
-    input:
-        trigger=trigger("tabulate_notation"),
     output:
-        **table("table3"),
+        table=table("table3"),
     log:
         "results/logs/tabulate_notation.log",
     params:
-        step=step("replication.notation:tabulate"),
+        step="paper.notation:tabulate",
     script:
         STEP

@@ -1,13 +1,11 @@
-"""Every rule's script: it calls the function named in the rule's `params.step`."""
+"""Call the function in a rule's `params.step` with the rule's inputs, params and outputs."""
 
-import sys
-from pathlib import Path
+import runpy
 
-job = snakemake  # noqa: F821 (Snakemake defines it)
-source = Path(job.scriptdir).parents[1] / "src"
-if source.is_dir():  # as the Snakefile does in a checkout
-    sys.path.insert(0, str(source))
+given = snakemake  # noqa: F821 (Snakemake defines it)
+runpy.run_path(f"{given.scriptdir}/own_package.py")
 
-from opgd.pipeline.job import run  # noqa: E402
+from opgd.replication.provenance.job import run  # noqa: E402
+from opgd.replication.provenance.plan import Plan  # noqa: E402
 
-run(job)
+run(Plan.of_rule(given.rule, given.input, given.output, given.params, given.log))

@@ -129,7 +129,7 @@ class Freezer:
         self.copies[function] = (order, None)
         code = function.__code__
         text, global_names, attributes, random_owners = _read(code, code.co_filename)
-        self.note(text, function.__module__, sorted(vars(function)))
+        self.note(text, sorted(vars(function)))
         variables = {
             name: function.__globals__[name]
             for name in global_names
@@ -196,23 +196,24 @@ def _spelt_out(partial: functools.partial[Any]) -> Any:
 def _assigns_outside(code: types.CodeType) -> bool:
     return any(
         instruction.opname == "STORE_DEREF" and instruction.argval in code.co_freevars
-        for part in _nested(code)
+        for part in nested_code(code)
         for instruction in dis.get_instructions(part)
     )
 
 
-def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
+def nested_code(code: types.CodeType) -> Iterator[types.CodeType]:
+    """A function's code, and that of the functions and comprehensions within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _nested(constant)
+            yield from nested_code(constant)
 
 
 @functools.lru_cache(maxsize=1024)
 def _read(code: types.CodeType, filename: str) -> tuple[str, list[str], tuple[str, ...], set[str]]:
     """A code object's text, global names, attribute names, and the names before `.random`."""
     text, global_names, attributes, random_owners = [], set(), set(), set()
-    for part in _nested(code):
+    for part in nested_code(code):
         constants = [
             sorted(map(repr, c)) if isinstance(c, frozenset) else c
             for c in part.co_consts

@@ -15,16 +15,17 @@ import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import errors
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 
 from opgd.arrays import Function
 from opgd.compiler import cache, overloads  # noqa: F401 (importing registers the overloads)
 from opgd.compiler.freeze import Freezer, NotCompilableError
+from opgd.compiler.substitution import Substituting
 from opgd.files import sha256
 
 _loaded: dict[str, Function] = {}
 _refused: dict[str, str] = {}
-LIBRARY = re.compile(r"opgd\.(engine|oracle|kernels|sets|schedules|estimators|learners)\b")
 _owners: list[Any] = []  # machine code is freed with its dispatcher
 _lock = threading.Lock()
 
@@ -57,19 +58,17 @@ def _named(function: Function, key: str) -> Function:
 
 
 def _jit(key: str, function: Function) -> Function:
-    # A game's code may index past an array's end; the library's own is tested not to.
-    module = function.__module__ or ""
-    is_game = not LIBRARY.match(module)
-    vectorised = hasattr(function, "vectorised")
+    marks = vars(function)  # from the decorators in `primitives`
+    is_checked = "unchecked" not in marks
     return numba.njit(
         _named(function, key),
-        boundscheck=is_game,
+        pipeline_class=Substituting if is_checked else Compiler,
+        boundscheck=is_checked,
         error_model="numpy",
-        fastmath={"reassoc", "contract", "nsz"} if vectorised else False,
+        fastmath={"reassoc", "contract", "nsz"} if "vectorised" in marks else False,
         forceinline=True,
-        inline="always" if hasattr(function, "inlined") else "never",
-        # Only a game's code allocates, and only the oracle receives what it returns.
-        _nrt=is_game or module == "opgd.oracle" or hasattr(function, "returns_view"),
+        inline="always" if "inlined" in marks else "never",
+        _nrt="lean" not in marks,
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
     )

@@ -1,4 +1,4 @@
-"""Compiled versions of the primitives, and of everyday NumPy that Numba lacks."""
+"""Compiled versions of the primitives. They apply only to opgd's own functions and types."""
 
 import math
 import operator
@@ -10,8 +10,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from opgd.compiler.freeze import Constants
-from opgd.compiler.normals import INLINE, QuickGenerator
-from opgd.compiler.primitives import WRONG_SIZE, borrow, decay, store
+from opgd.compiler.normals import INLINE, draw_normal
+from opgd.compiler.primitives import WRONG_SIZE, borrow, decay, standard_normal, store
 from opgd.errors import InputError
 
 EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13))
@@ -64,6 +64,11 @@ def _decay(distance: Any) -> Any:
     return by_series
 
 
+@overload(standard_normal, jit_options=INLINE, strict=False)
+def _standard_normal(rng: Any) -> Any:
+    return lambda rng: draw_normal(rng.bit_generator)
+
+
 @intrinsic
 def _without_owner(typing_context: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -71,8 +76,7 @@ def _without_owner(typing_context: Any, value: Any) -> Any:
         fields.meminfo = cgutils.get_null_value(fields.meminfo.type)
         return fields._getvalue()
 
-    is_generator = isinstance(value, types.NumPyRandomGeneratorType)
-    return (QuickGenerator() if is_generator else value)(value), generate
+    return value(value), generate
 
 
 @overload(borrow, jit_options={**INLINE, "_nrt": True}, strict=False)
@@ -86,27 +90,3 @@ def _look_up(constants: Any, key: Any) -> Any:
     if isinstance(frozen, Constants) and getattr(key, "literal_value", None) in vars(frozen):
         value = vars(frozen)[key.literal_value]
         return lambda constants, key: value
-
-
-@overload(np.dot, strict=False)
-@overload(operator.matmul, strict=False)
-def _mixed_product(left: Any, right: Any) -> Any:
-    """Numba multiplies only arrays of one floating-point type."""
-    kinds = [getattr(each, "dtype", None) for each in (left, right)]
-    are_real = all(isinstance(kind, types.Integer | types.Float) for kind in kinds)
-    are_arrays = isinstance(left, types.Array) and isinstance(right, types.Array)
-    if are_real and types.float64 in kinds and not (are_arrays and kinds[0] == kinds[1]):
-        return lambda left, right: np.asarray(left, np.float64) @ np.asarray(right, np.float64)
-
-
-@overload(np.array, strict=False)
-def _copy_array(object: Any, dtype: Any = None) -> Any:
-    """A game's list of numbers reaches compiled code as an array."""
-    if isinstance(object, types.Array):
-        return lambda object, dtype=None: np.asarray(object, dtype).copy()
-
-
-@overload(np.clip, strict=False)
-def _clip_number(a: Any, a_min: Any, a_max: Any) -> Any:
-    if all(isinstance(each, types.Integer | types.Float) for each in (a, a_min, a_max)):
-        return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)

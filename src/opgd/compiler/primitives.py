@@ -11,24 +11,33 @@ F = TypeVar("F", bound=Function)
 WRONG_SIZE = "a function of the game returned another number of values than when it was built"
 
 
-def vectorised(function: F) -> F:
-    """Let the compiler reorder this function's sums, which it must do to use SIMD."""
-    function.vectorised = True  # type: ignore[attr-defined]
+# Compiled code checks its indexes and may make arrays, unless one of these marks says otherwise.
+
+
+def unchecked(function: F) -> F:
+    """Compile it as written, without checks: its author answers for every index."""
+    vars(function)["unchecked"] = True
     return function
+
+
+def lean(function: F) -> F:
+    """`unchecked`, and without reference counting, so it can neither make nor return an array."""
+    vars(function)["lean"] = True
+    return unchecked(function)
+
+
+def vectorised(function: F) -> F:
+    """`lean`, and the compiler may reorder its sums, which it must do to use SIMD."""
+    vars(function)["vectorised"] = True
+    return lean(function)
 
 
 def inlined(function: F) -> F:
-    """Paste this function into its caller. Numba optimises a function together with all that it
+    """`lean`, and pasted into its caller. Numba optimises a function together with all that it
     calls, so each layer of calls above a large loop would compile that loop again.
     """
-    function.inlined = True  # type: ignore[attr-defined]
-    return function
-
-
-def returns_view(function: F) -> F:
-    """Keep reference counting, without which Numba does not let a function return an array."""
-    function.returns_view = True  # type: ignore[attr-defined]
-    return function
+    vars(function)["inlined"] = True
+    return lean(function)
 
 
 def store(out: Array, value: Any) -> None:
@@ -43,9 +52,14 @@ def decay(distance: Any) -> Any:
     return np.exp(-distance)
 
 
+def standard_normal(rng: Any) -> float:
+    """The same draw as `rng.standard_normal()`, which compiled code makes faster."""
+    return rng.standard_normal()
+
+
 def borrow(value: Any) -> Any:
     """The same array or generator, without reference counting in compiled code."""
     return value
 
 
-PRIMITIVES = (store, decay, borrow)
+PRIMITIVES = (store, decay, standard_normal, borrow)

@@ -8,7 +8,6 @@ from opgd.arrays import Array
 from opgd.equilibrium.quadrature import normal_rule
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.probing import draws_only_from_rng
 
 DRAWS = 1024
 # Offsets from the mean at which the loss's shape is tested. They are uneven so that no symmetry
@@ -36,7 +35,7 @@ class Expectation:
                 "chain's stationary law than the mean: describe that law with sample= or noise="
             )
         if game.sample is not None:
-            if not draws_only_from_rng(game):
+            if not game.draws_only_from_rng():
                 raise InputError(
                     "to average a loss that is not affine in z, sample(i, x, rng) must take all "
                     "its randomness from rng"

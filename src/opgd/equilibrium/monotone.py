@@ -11,7 +11,7 @@ from opgd.equilibrium.model import Model
 from opgd.equilibrium.region import Region
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.sets import Simplex
+from opgd.game.sets import Simplex
 
 
 @dataclass(frozen=True, eq=False)

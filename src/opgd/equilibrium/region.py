@@ -7,7 +7,7 @@ import numpy as np
 from opgd.arrays import Array
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.sets import ActionSet, Box, jointly
+from opgd.game.sets import ActionSet, Box, jointly
 
 WINDOW = 10.0  # an unbounded coordinate is scanned this many typical sizes around its typical value
 HORIZON = 1e6  # and followed downhill for this many windows

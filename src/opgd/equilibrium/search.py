@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from opgd.arrays import Array
 from opgd.equilibrium.differences import Objective, gradient, typical_size
 from opgd.equilibrium.region import Region
-from opgd.sets import Ball, Simplex
+from opgd.game.sets import Ball, Simplex
 
 LINE_POINTS = 193
 SCAN_POINTS = 512

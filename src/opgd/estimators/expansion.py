@@ -7,32 +7,39 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array, Function, Record, require_count
-from opgd.compiler.primitives import returns_view
+from opgd.compiler.primitives import lean, unchecked
+from opgd.estimators.kernels import Kernel
 from opgd.estimators.regression import Representation, Shape
 from opgd.estimators.vectors import add_multiple, dot
-from opgd.kernels import Kernel
+from opgd.fields import Scratch
 
 BLOCK = 2048  # centres at a time: enough for the prefetcher, and few for the tape to stay cached
 NOVELTY = 1e-5  # below this, a new landmark would only make the Gram matrix singular
 
 
 def _sums(kernel: Kernel, shape: Shape, table_of: Function, block: int) -> dict[str, Any]:
-    """All but `add`. Agent i's table has a column for each centre: its point, then its weights."""
+    """The parts of a `Representation` that are the same for any set of centres.
+
+    `table_of(model, memory, i)` has a column for each of agent i's centres: its point, then its
+    weights.
+    """
     agents, inputs, outputs = shape
     evaluate, pull_back_kernel, tape_rows = kernel.rows(inputs, 0)
 
+    @lean
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:
-        table, tape = table_of(model, memory, i), model.scratch_tape
+        table, tape = table_of(model, memory, i), model.tape
         for r in range(outputs):
-            model.scratch_value[r] = 0.0
+            model.value[r] = 0.0
         for start in range(0, model.count[i], block):
             count = min(block, model.count[i] - start)
             evaluate(u, table, start, count, tape)
             for r in range(outputs):
-                model.scratch_value[r] += dot(table[inputs + r, start : start + count], tape[0])
+                model.value[r] += dot(table[inputs + r, start : start + count], tape[0])
 
+    @lean
     def pull_back(model: Record, memory: Array, i: int, x: Array, first: int, out: Array) -> None:
-        table, tape = table_of(model, memory, i), model.scratch_tape
+        table, tape = table_of(model, memory, i), model.tape
         for start in range(0, model.count[i], block):
             count = min(block, model.count[i] - start)
             evaluate(x, table, start, count, tape)
@@ -40,19 +47,21 @@ def _sums(kernel: Kernel, shape: Shape, table_of: Function, block: int) -> dict[
                 tape[1, j] = 0.0
             for r in range(outputs):
                 weights = table[inputs + r, start : start + count]
-                add_multiple(tape[1], model.scratch_value[r], weights)
+                add_multiple(tape[1], model.value[r], weights)
             pull_back_kernel(x, table, start, count, tape, first, out)
 
+    @lean
     def rescale(model: Record, memory: Array, i: int, factor: float) -> None:
         table = table_of(model, memory, i)
         for r in range(outputs):
             for j in range(model.count[i]):
                 table[inputs + r, j] *= factor
 
-    fields = {"count": np.zeros(agents, np.int64), "scratch_tape": np.zeros((tape_rows, block))}
+    fields = {"count": np.zeros(agents, np.int64), "tape": Scratch(np.zeros((tape_rows, block)))}
     return {"fields": fields, "predict": predict, "pull_back": pull_back, "rescale": rescale}
 
 
+@lean
 def append_centre(table: Array, column: int, point: Array, weights: Array) -> None:
     for k in range(len(point)):
         table[k, column] = point[k]
@@ -64,12 +73,13 @@ def exact(kernel: Kernel, shape: Shape, first_row: int) -> Representation:
     """One centre for each step, in the rows of `memory` from `first_row` on."""
     height = shape.inputs + shape.outputs
 
-    @returns_view
+    @unchecked
     def table_of(model: Record, memory: Array, i: int) -> Array:
         return memory[first_row + i * height : first_row + (i + 1) * height]
 
+    @lean
     def add(model: Record, memory: Array, i: int, u: Array) -> None:
-        append_centre(table_of(model, memory, i), model.count[i], u, model.scratch_value)
+        append_centre(table_of(model, memory, i), model.count[i], u, model.value)
         model.count[i] += 1
 
     sums = _sums(kernel, shape, table_of, BLOCK)
@@ -95,14 +105,15 @@ class Nystrom:
         most = self.landmarks
         evaluate = kernel.rows(inputs, 0).evaluate
 
-        @returns_view
+        @unchecked
         def table_of(model: Record, memory: Array, i: int) -> Array:
             return model.table[i]
 
+        @lean
         def add(model: Record, memory: Array, i: int, u: Array) -> None:
             # `whitening` is the inverse Cholesky factor of the landmarks' Gram matrix.
-            table, whitening, tape = model.table[i], model.whitening[i], model.scratch_tape
-            count, projection = model.count[i], model.scratch_projection
+            table, whitening, tape = model.table[i], model.whitening[i], model.tape
+            count, projection = model.count[i], model.projection
             for j in range(count):
                 projection[j] = 0.0
             spanned = 0.0
@@ -111,7 +122,7 @@ class Nystrom:
                 add_multiple(projection, feature, whitening[j, : j + 1])
                 spanned += feature * feature
             if count < most:
-                append_centre(table, count, u, model.scratch_value)
+                append_centre(table, count, u, model.value)
                 evaluate(u, table, count, min(count + 1, 1), tape)
                 if tape[0, 0] - spanned > NOVELTY * tape[0, 0]:
                     whitening[count, count] = 1 / math.sqrt(tape[0, 0] - spanned)
@@ -120,12 +131,12 @@ class Nystrom:
                     model.count[i] += 1
                     return
             for r in range(outputs):
-                add_multiple(table[inputs + r], model.scratch_value[r], projection[:count])
+                add_multiple(table[inputs + r], model.value[r], projection[:count])
 
         sums = _sums(kernel, shape, table_of, most)
         sums["fields"] |= {
             "table": np.zeros((agents, inputs + outputs, most)),
             "whitening": np.zeros((agents, most, most)),
-            "scratch_projection": np.zeros(most),
+            "projection": Scratch(np.zeros(most)),
         }
         return Representation(**sums, add=add)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from opgd.arrays import Array, Record, require_count
-from opgd.compiler.primitives import inlined
+from opgd.compiler.primitives import inlined, lean
 from opgd.errors import InputError
+from opgd.estimators.kernels import Kernel, PeriodicSpline
 from opgd.estimators.regression import Representation, Shape, rescale_weights
 from opgd.estimators.vectors import add_multiple, dot
-from opgd.kernels import Kernel, PeriodicSpline
+from opgd.fields import Scratch
 
 MOST_FEATURES = 2**20
 
@@ -42,9 +43,10 @@ class Fourier:
         heads = width**last
         amplitudes = np.sqrt(2 * kernel.eigenvalues(frequencies))
 
+        @lean
         def factorise(model: Record, x: Array, moved: int) -> None:
             """Write the features, differentiated in coordinate `moved`, as head ⊗ tail."""
-            head, tail = model.scratch_head, model.scratch_tail
+            head, tail = model.head, model.tail
             head[0], filled = 1.0, 1
             for position in range(last + 1):
                 angle = 2 * math.pi * x[axes[position]]
@@ -63,24 +65,26 @@ class Fourier:
                             head[a * width + b] = outer * tail[b]
                     filled *= width
 
+        @lean
         def contract(model: Record, i: int, r: int) -> float:
             total, weights = 0.0, model.weights[i, r]
             for a in range(heads):
-                total += model.scratch_head[a] * dot(model.scratch_tail, weights[a * width :])
+                total += model.head[a] * dot(model.tail, weights[a * width :])
             return total
 
         @inlined
         def predict(model: Record, memory: Array, i: int, u: Array) -> None:
             factorise(model, u, inputs + i)  # no such coordinate, so no derivative
             for r in range(outputs):
-                model.scratch_value[r] = contract(model, i, r)
+                model.value[r] = contract(model, i, r)
 
+        @lean
         def add(model: Record, memory: Array, i: int, u: Array) -> None:
             for r in range(outputs):
                 weights = model.weights[i, r]
                 for a in range(heads):
-                    outer = model.scratch_value[r] * model.scratch_head[a]
-                    add_multiple(weights[a * width :], outer, model.scratch_tail)
+                    outer = model.value[r] * model.head[a]
+                    add_multiple(weights[a * width :], outer, model.tail)
 
         @inlined
         def pull_back(
@@ -90,11 +94,11 @@ class Fourier:
                 if first <= moved < first + len(out):
                     factorise(model, x, moved)
                     for r in range(outputs):
-                        out[moved - first] += model.scratch_value[r] * contract(model, i, r)
+                        out[moved - first] += model.value[r] * contract(model, i, r)
 
         fields = {
             "weights": np.zeros((agents, outputs, heads * width)),
-            "scratch_head": np.zeros(heads),
-            "scratch_tail": np.zeros(width),
+            "head": Scratch(np.zeros(heads)),
+            "tail": Scratch(np.zeros(width)),
         }
         return Representation(fields, predict, add, pull_back, rescale_weights)

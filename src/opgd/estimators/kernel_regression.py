@@ -7,8 +7,8 @@ from opgd.errors import InputError
 from opgd.estimators import spline_grid
 from opgd.estimators.expansion import Nystrom, exact
 from opgd.estimators.fourier import Fourier
+from opgd.estimators.kernels import Gaussian, Kernel, PeriodicSpline
 from opgd.estimators.regression import Estimator, Shape, regression
-from opgd.kernels import Gaussian, Kernel, PeriodicSpline
 from opgd.schedules import PowerLaw, ridge_path
 
 Features = Fourier | Nystrom | None

@@ -3,9 +3,10 @@
 import numpy as np
 
 from opgd.arrays import Array, Record
-from opgd.compiler.primitives import vectorised
+from opgd.compiler.primitives import lean, vectorised
 from opgd.errors import InputError
 from opgd.estimators.regression import Representation, Shape, rescale_weights
+from opgd.fields import Scratch
 from opgd.schedules import PowerLaw
 
 
@@ -19,30 +20,32 @@ def linear(shape: Shape, standardise: tuple[Array, Array] | None = None) -> Repr
     @vectorised
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:
         for k in range(inputs):
-            model.scratch_features[k] = (u[k] - model.centre[k]) * model.gain[k] if affine else u[k]
+            model.features[k] = (u[k] - model.centre[k]) * model.gain[k] if affine else u[k]
         for r in range(outputs):
             total = 0.0
             for f in range(features):
-                total += model.weights[i, r, f] * model.scratch_features[f]
-            model.scratch_value[r] = total
+                total += model.weights[i, r, f] * model.features[f]
+            model.value[r] = total
 
+    @lean
     def add(model: Record, memory: Array, i: int, u: Array) -> None:
         for r in range(outputs):
-            coefficient = model.scratch_value[r]
+            coefficient = model.value[r]
             for f in range(features):
-                model.weights[i, r, f] += coefficient * model.scratch_features[f]
+                model.weights[i, r, f] += coefficient * model.features[f]
 
+    @lean
     def pull_back(model: Record, memory: Array, i: int, x: Array, first: int, out: Array) -> None:
         for r in range(outputs):
             weights, gain = model.weights[i, r, first:], model.gain[first:]
             for k in range(len(out)):
-                out[k] += model.scratch_value[r] * weights[k] * (gain[k] if affine else 1.0)
+                out[k] += model.value[r] * weights[k] * (gain[k] if affine else 1.0)
 
     fields = {
         "weights": np.zeros((agents, outputs, features)),
         "centre": centre,
         "gain": 1 / spread,
-        "scratch_features": np.ones(features),
+        "features": Scratch(np.ones(features)),
     }
     return Representation(fields, predict, add, pull_back, rescale_weights)
 

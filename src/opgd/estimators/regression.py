@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opgd.arrays import Array, Function, Record
-from opgd.compiler.primitives import inlined
+from opgd.compiler.primitives import inlined, lean
+from opgd.fields import Scratch
 from opgd.schedules import PowerLaw, value_at
 
 SMALLEST_SCALE = 1e-50
@@ -21,15 +22,19 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Representation:
-    """A way to hold one function gᵢ for each agent. Each operation starts `(model, memory, i`.
+    """A way to hold one function gᵢ for each agent i.
+
+    The operations receive its `fields` as `model`, and exchange a vector of outputs through
+    `model.value`.
 
     Attributes:
-        fields: First values of what it keeps in `model`. Those named `scratch...` are not saved.
-        predict: `, u)` sets `model.scratch_value` to gᵢ(u).
-        add: `, u)` adds `model.scratch_value` × K(u, ·) to gᵢ, right after `predict` at that u.
-        pull_back: `, x, first, out)` adds to `out[k]` the derivative of
-            ⟨model.scratch_value, gᵢ(x)⟩ in coordinate first + k.
-        rescale: `, factor)` multiplies gᵢ.
+        fields: First values of what it keeps in `model`.
+        predict: `predict(model, memory, i, u)` sets `model.value` to gᵢ(u).
+        add: `add(model, memory, i, u)` adds `model.value` × K(u, ·) to gᵢ. It is called right after
+            `predict` at the same u, and may use what that left in scratch fields.
+        pull_back: `pull_back(model, memory, i, x, first, out)` adds to `out[k]` the derivative of
+            ⟨model.value, gᵢ(x)⟩ in coordinate first + k.
+        rescale: `rescale(model, memory, i, factor)` multiplies gᵢ by the factor.
         memory_rows: The rows it needs of `memory`, an array that gains a column with every step.
     """
 
@@ -53,6 +58,7 @@ class Estimator(NamedTuple):
     memory_rows: int
 
 
+@lean
 def rescale_weights(model: Record, memory: Array, i: int, factor: float) -> None:
     """`rescale` for a representation that is a matrix of weights for each agent."""
     for r in range(model.weights.shape[1]):
@@ -84,20 +90,20 @@ def regression(
                     after = 1.0
                 model.scale[i] = after
             for r in range(outputs):
-                residual = before * model.scratch_value[r] - targets[i, r]
-                model.scratch_value[r] = -rate * residual / after
+                residual = before * model.value[r] - targets[i, r]
+                model.value[r] = -rate * residual / after
                 misfit += abs(residual)
                 size += abs(targets[i, r])
             add(model, memory, i, points[i])
-        model.scratch_fit[0] = model.scratch_fit[0] * FADING + misfit
-        model.scratch_fit[1] = model.scratch_fit[1] * FADING + size
+        model.fit[0] = model.fit[0] * FADING + misfit
+        model.fit[1] = model.fit[1] * FADING + size
 
     @inlined
     def pull_back(
         model: Record, memory: Array, i: int, x: Array, direction: Array, first: int, out: Array
     ) -> None:
         for r in range(outputs):
-            model.scratch_value[r] = direction[r] * (1.0 if rescale is None else model.scale[i])
+            model.value[r] = direction[r] * (1.0 if rescale is None else model.scale[i])
         pull_back_held(model, memory, i, x, first, out)
 
     fields = {
@@ -105,7 +111,7 @@ def regression(
         "step": step.packed(),
         "ridge": (ridge or PowerLaw(0)).packed(),
         "scale": np.ones(agents),
-        "scratch_value": np.zeros(outputs),
-        "scratch_fit": np.zeros(2),  # recent sums of |residual| and of |target|
+        "value": Scratch(np.zeros(outputs)),
+        "fit": Scratch(np.zeros(2)),  # recent sums of |residual| and of |target|
     }
     return Estimator(fields, learn, pull_back, held.memory_rows)

@@ -9,11 +9,12 @@ x's own strips are summed one by one. The result equals the plain sum up to roun
 import numpy as np
 
 from opgd.arrays import Array, Record
-from opgd.compiler.primitives import inlined, returns_view, vectorised
+from opgd.compiler.primitives import inlined, lean, unchecked, vectorised
 from opgd.estimators.expansion import append_centre
+from opgd.estimators.kernels import Kernel, PeriodicSpline, horner
 from opgd.estimators.regression import Representation, Shape
 from opgd.estimators.vectors import add_multiple
-from opgd.kernels import Kernel, PeriodicSpline, horner
+from opgd.fields import Scratch
 
 LEVELS = 4
 STRIPS = 2**LEVELS
@@ -35,16 +36,17 @@ def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Represe
     terms, height = len(values), 2 + outputs
     block_size = -(-terms * terms // 16) * 16  # whole vector registers
 
-    @returns_view
+    @unchecked
     def table_of(memory: Array, i: int, axis: int, strip: int) -> Array:
         top = first_row + ((2 * i + axis) * STRIPS + strip) * height
         return memory[top : top + height]
 
+    @lean
     def locate(model: Record, x: Array) -> None:
         for axis in range(2):
             wrapped = x[axis] - np.floor(x[axis])
-            model.scratch_point[axis] = wrapped if wrapped < 1 else 0.0  # also catches NaN
-            model.scratch_strip[axis] = int(model.scratch_point[axis] * STRIPS)
+            model.point[axis] = wrapped if wrapped < 1 else 0.0  # also catches NaN
+            model.strip[axis] = int(model.point[axis] * STRIPS)
 
     @vectorised
     def strip_sum(table: Array, count: int, r: int, x: Array, moved: int, skipped: float) -> float:
@@ -57,18 +59,19 @@ def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Represe
             result += table[2 + r, j] * (0.0 if inside else term)
         return result
 
+    @lean
     def total(model: Record, memory: Array, i: int, r: int, moved: int) -> float:
         """Output r at the located point, differentiated along `moved` if that is 0 or 1."""
-        strips, near = model.scratch_strip, 0.0
+        strips, near = model.strip, 0.0
         for axis in range(2):
             table, count = (
                 table_of(memory, i, axis, strips[axis]),
                 model.count[i, axis, strips[axis]],
             )
             counted = strips[0] if axis == 1 else -1.0  # the two strips cross in one cell
-            near += strip_sum(table, count, r, model.scratch_point, moved, counted)
+            near += strip_sum(table, count, r, model.point, moved, counted)
 
-        summed, powers = model.scratch_block, model.scratch_powers
+        summed, powers = model.block, model.powers
         for k in range(terms * terms):
             summed[k] = 0.0
         for level0 in range(LEVELS):
@@ -80,7 +83,7 @@ def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Represe
             for k in range(terms - 1, -1, -1):
                 powers[axis, k] = slope if axis == moved else power
                 slope = (terms - k) * power
-                power *= model.scratch_point[axis] - 0.5
+                power *= model.point[axis] - 0.5
         far = 0.0
         for k in range(terms):
             for m in range(terms):
@@ -91,22 +94,21 @@ def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Represe
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:
         locate(model, u)
         for r in range(outputs):
-            model.scratch_value[r] = total(model, memory, i, r, 2 + r)
+            model.value[r] = total(model, memory, i, r, 2 + r)
 
     @inlined
     def pull_back(model: Record, memory: Array, i: int, x: Array, first: int, out: Array) -> None:
         locate(model, x)
         for k in range(len(out)):
             for r in range(outputs):
-                out[k] += model.scratch_value[r] * total(model, memory, i, r, first + k)
+                out[k] += model.value[r] * total(model, memory, i, r, first + k)
 
+    @lean
     def add(model: Record, memory: Array, i: int, u: Array) -> None:
-        point, strips, shifted = model.scratch_point, model.scratch_strip, model.scratch_shifted
+        point, strips, shifted = model.point, model.strip, model.shifted
         for axis in range(2):
             column = model.count[i, axis, strips[axis]]
-            append_centre(
-                table_of(memory, i, axis, strips[axis]), column, point, model.scratch_value
-            )
+            append_centre(table_of(memory, i, axis, strips[axis]), column, point, model.value)
             model.count[i, axis, strips[axis]] += 1
             for side in range(2):  # the factor as a polynomial in x − ½, left and right of u
                 for k in range(terms):
@@ -120,15 +122,16 @@ def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Represe
             for k in range(terms):
                 for m in range(terms):
                     product = shifted[0, quadrant_index >> 1, k] * shifted[1, quadrant_index & 1, m]
-                    model.scratch_quadrants[quadrant_index, k * terms + m] = product
+                    model.quadrants[quadrant_index, k * terms + m] = product
         # The siblings of a leaf's ancestors cover every other strip once; odd nodes lie right.
         for r in range(outputs):
             for pair in range(LEVELS * LEVELS):
                 node0 = ((STRIPS + strips[0]) >> pair // LEVELS) ^ 1
                 node1 = ((STRIPS + strips[1]) >> pair % LEVELS) ^ 1
-                quadrant = model.scratch_quadrants[2 * (node0 & 1) + (node1 & 1)]
-                add_multiple(model.tree[i, r, node0, node1], model.scratch_value[r], quadrant)
+                quadrant = model.quadrants[2 * (node0 & 1) + (node1 & 1)]
+                add_multiple(model.tree[i, r, node0, node1], model.value[r], quadrant)
 
+    @lean
     def rescale(model: Record, memory: Array, i: int, factor: float) -> None:
         for r in range(outputs):
             for node0 in range(2 * STRIPS):
@@ -143,11 +146,11 @@ def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Represe
     fields = {
         "count": np.zeros((agents, 2, STRIPS), np.int64),
         "tree": np.zeros((agents, outputs, 2 * STRIPS, 2 * STRIPS, block_size)),
-        "scratch_point": np.zeros(2),
-        "scratch_strip": np.zeros(2, np.int64),
-        "scratch_block": np.zeros(block_size),
-        "scratch_quadrants": np.zeros((4, block_size)),
-        "scratch_powers": np.zeros((2, terms)),
-        "scratch_shifted": np.zeros((2, 2, terms)),
+        "point": Scratch(np.zeros(2)),
+        "strip": Scratch(np.zeros(2, np.int64)),
+        "block": Scratch(np.zeros(block_size)),
+        "quadrants": Scratch(np.zeros((4, block_size))),
+        "powers": Scratch(np.zeros((2, terms))),
+        "shifted": Scratch(np.zeros((2, 2, terms))),
     }
     return Representation(fields, predict, add, pull_back, rescale, agents * 2 * STRIPS * height)

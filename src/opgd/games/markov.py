@@ -12,7 +12,7 @@ from numpy.random import Generator
 from opgd.arrays import Array, require_number
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.sets import Box
+from opgd.game.sets import Box
 
 
 def _chain(renewal: float) -> dict[str, float]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from opgd.arrays import Array, require_number
 from opgd.game import Game
-from opgd.sets import Box
+from opgd.game.sets import Box
 
 ORIGINS = 11
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from opgd.arrays import Array, Function
 from opgd.game import Game
-from opgd.sets import Box
+from opgd.game.sets import Box
 
 TURN = 2 * math.pi
 

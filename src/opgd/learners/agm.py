@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 
 from opgd.arrays import Array, Record, require_number
+from opgd.compiler.primitives import lean
 from opgd.estimators.linear import linear
 from opgd.estimators.regression import regression
 from opgd.game import Game
-from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent, response_shape
+from opgd.learners.contract import (
+    DEFAULT_STEP,
+    RESPONSE_MODEL,
+    Learner,
+    Method,
+    descent,
+    response_shape,
+)
 from opgd.schedules import PowerLaw
 
 
@@ -38,11 +46,13 @@ class AGM(Learner):
         estimator = regression(linear(shape), shape, model_step)
         learn, descend = estimator.learn, descent(game, estimator)
 
+        @lean
         def propose(state: Record, memory: Array, t: int) -> None:
             for k in range(size):
                 state.played[0, k] = state.x[k]
                 state.played[1, k] = state.x[k] + state.perturbation * state.draws[k]
 
+        @lean
         def update(state: Record, memory: Array, t: int) -> None:
             descend(state, memory, t)
             for i in range(agents):
@@ -57,4 +67,4 @@ class AGM(Learner):
             "perturbation": float(self.perturbation),
             "model": estimator.fields,
         }
-        return Method(fields, update, propose, plays=2, draws=size)
+        return Method(fields, update, propose, plays=2, draws=size, models=(RESPONSE_MODEL,))

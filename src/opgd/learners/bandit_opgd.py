@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from opgd.arrays import Array, Record
-from opgd.compiler.primitives import inlined
+from opgd.compiler.primitives import inlined, lean
 from opgd.errors import InputError
 from opgd.estimators.kernel_regression import Features, kernel_regression
+from opgd.estimators.kernels import Kernel
 from opgd.estimators.regression import Shape
+from opgd.fields import Scratch
 from opgd.game import Game
-from opgd.kernels import Kernel
-from opgd.learners.contract import Learner, Method, exploration_sample
+from opgd.learners.contract import Learner, Method, Model, exploration_sample
 from opgd.learners.kernel_opgd import KernelOPGD
 from opgd.schedules import PowerLaw
 
@@ -48,17 +49,18 @@ class BanditOPGD(Learner):
         learn, pull_back, first_order_update = estimator.learn, estimator.pull_back, inner.update
         one = np.ones(1)
 
+        @lean
         def join(point: Array, x: Array, z: Array) -> None:
             for k in range(size + data_size):
                 point[k] = x[k] if k < size else z[k - size]
 
         @inlined
         def update(state: Record, memory: Array, t: int) -> None:
-            points, slopes = state.scratch_points, state.scratch_slopes
+            points, slopes = state.points, state.slopes
             for i in range(agents):
                 join(points[i], state.explored[i], state.explored_data[i])
-                state.scratch_losses[i, 0] = state.explored_losses[i]
-            learn(state.loss_model, memory, points, state.scratch_losses, t)
+                state.loss_targets[i, 0] = state.explored_losses[i]
+            learn(state.loss_model, memory, points, state.loss_targets, t)
             for i in range(agents):
                 join(points[i], state.x, state.data[0, i])
                 slopes[:] = 0.0
@@ -71,12 +73,15 @@ class BanditOPGD(Learner):
 
         fields = inner.fields | {
             "loss_model": estimator.fields,
-            "scratch_points": np.zeros((agents, shape.inputs)),
-            "scratch_losses": np.zeros((agents, 1)),
-            "scratch_slopes": np.zeros(shape.inputs),
+            "points": Scratch(np.zeros((agents, shape.inputs))),
+            "loss_targets": Scratch(np.zeros((agents, 1))),
+            "slopes": Scratch(np.zeros(shape.inputs)),
         }
         rows = inner.memory_rows + estimator.memory_rows
-        return Method(fields, update, feedback="losses", explores=True, memory_rows=rows)
+        models = (*inner.models, Model("loss_model", "loss", "loss_step"))
+        return Method(
+            fields, update, feedback="losses", explores=True, memory_rows=rows, models=models
+        )
 
     def _sample(self, game: Game) -> Array:
         """Typical points (x, z). A live system has no data yet."""

@@ -3,7 +3,7 @@
 A step goes: the engine draws, `propose` fills `state.played`, the environment answers, and
 `update` moves `state.x`. A learner never calls the game, so the same code serves a compiled
 game, an interpreted one and a live system. With n agents, d coordinates and data of length p,
-the state holds the learner's own fields and:
+the state holds the learner's own fields, which must have other names, and these:
 
     x[d]                    the joint action
     draws[m]                standard normal numbers, renewed each step while redraw[0] is true
@@ -22,12 +22,12 @@ import math
 import typing
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from opgd.arrays import Array, Function, Record
-from opgd.compiler.primitives import inlined
+from opgd.compiler.primitives import inlined, lean
 from opgd.errors import InputError
 from opgd.estimators.regression import Estimator, Shape
 from opgd.game import Game
@@ -37,9 +37,21 @@ from opgd.schedules import PowerLaw, value_at
 DEFAULT_STEP = PowerLaw(4, offset=20)
 
 
+@lean
 def play_action(state: Record, memory: Array, t: int) -> None:
     for k in range(len(state.x)):
         state.played[0, k] = state.x[k]
+
+
+class Model(NamedTuple):
+    """One of a method's regressions, which the engine watches for an explosion."""
+
+    field: str  #: the namespace that holds the `Estimator`'s fields
+    estimates: str  #: what it learns, as a message names it
+    step_setting: str  #: the setting to lower if it explodes
+
+
+RESPONSE_MODEL = Model("model", "response", "model_step")
 
 
 @dataclass(frozen=True)
@@ -47,7 +59,8 @@ class Method:
     """A learner fitted to one game's sizes.
 
     Attributes:
-        fields: First values of the learner's own part of the state.
+        fields: First values of the learner's own part of the state. A mapping among them is a
+            namespace. A live learner saves every field that is not marked `Scratch(value)`.
         update: `update(state, memory, t)`, with t counted from 1.
         propose: `propose(state, memory, t)`.
         feedback: What it reads besides the data.
@@ -55,6 +68,7 @@ class Method:
         plays: The number of joint actions in `played`.
         draws: The number of standard normal numbers in `draws`.
         memory_rows: Rows of `memory`, an array that gains a column with every step.
+        models: The regressions among its fields.
     """
 
     fields: dict[str, Any]
@@ -65,15 +79,22 @@ class Method:
     plays: int = 1
     draws: int = 0
     memory_rows: int = 0
+    models: tuple[Model, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
-    """A method's settings. Subclass it as a frozen dataclass and implement `build`."""
+    """A method's settings. Subclass it as a frozen dataclass and implement `build`.
+
+    `goal` names the point that it converges to: `"nash"` or `"stable_point"`.
+    """
+
+    goal: ClassVar[str] = "nash"
 
     def __post_init__(self) -> None:
-        for name, kind in typing.get_type_hints(type(self)).items():
-            value = getattr(self, name)
+        hints = typing.get_type_hints(type(self))
+        for name in (field.name for field in dataclasses.fields(self)):
+            value, kind = getattr(self, name), hints[name]
             options = typing.get_args(kind) or (kind,)
             if all(map(_is_part, options)) and not isinstance(value, options):
                 names = " or ".join(
@@ -134,4 +155,5 @@ def opgd_method(game: Game, step_size: PowerLaw, estimator: Estimator) -> Method
         descend(state, memory, t)
 
     fields = {"step_size": step_size.packed(), "model": estimator.fields}
-    return Method(fields, update, explores=True, memory_rows=estimator.memory_rows)
+    rows = estimator.memory_rows
+    return Method(fields, update, explores=True, memory_rows=rows, models=(RESPONSE_MODEL,))

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array, Record, require_number
+from opgd.compiler.primitives import lean
 from opgd.errors import InputError
+from opgd.fields import Scratch
 from opgd.game import Game
+from opgd.game.sets import jointly
 from opgd.learners.contract import Learner, Method
 from opgd.schedules import PowerLaw, value_at
-from opgd.sets import jointly
 
 TABULATED = 256  # powers of λ; computing one costs a fifth of a step
 
@@ -51,6 +53,7 @@ class DFO(Learner):
         make_direction = jointly(game.actions, "make_direction")
         freedom = np.array([float(each.freedom) for each in game.actions])
 
+        @lean
         def propose(state: Record, memory: Array, t: int) -> None:
             if state.redraw[0]:
                 state.epoch += 1
@@ -63,10 +66,11 @@ class DFO(Learner):
             for k in range(size):
                 state.played[0, k] = state.x[k] + state.margin * state.draws[k]
 
+        @lean
         def update(state: Record, memory: Array, t: int) -> None:
             state.remaining -= 1
             if state.remaining < TABULATED:
-                weight = state.gain * state.scratch_powers[state.remaining]
+                weight = state.gain * state.powers[state.remaining]
             else:
                 weight = state.gain * state.forgetting**state.remaining
             for i in range(agents):
@@ -82,7 +86,7 @@ class DFO(Learner):
         fields = self._schedules(game) | {
             "forgetting": float(self.forgetting),
             "epoch_scale": -2 / math.log(slowest) if slowest else 0.0,
-            "scratch_powers": float(self.forgetting) ** np.arange(TABULATED),
+            "powers": Scratch(float(self.forgetting) ** np.arange(TABULATED)),
             "epoch": 0,
             "remaining": 0,
             "margin": 0.0,

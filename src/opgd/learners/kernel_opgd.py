@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from opgd.estimators.kernel_regression import Features, kernel_regression
+from opgd.estimators.kernels import Kernel
 from opgd.game import Game
-from opgd.kernels import Kernel
 from opgd.learners.contract import (
     DEFAULT_STEP,
     Learner,

@@ -18,6 +18,7 @@ class RSGM(Learner):
         step_size: η.
     """
 
+    goal = "stable_point"
     step_size: PowerLaw = DEFAULT_STEP
 
     def build(self, game: Game) -> Method:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from opgd.arrays import Array, Record
+from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent
@@ -26,6 +27,7 @@ class SGM(Learner):
             raise InputError("SGM differentiates the mean response: give Game(response=...)")
         agents, edges, data_size, descend = game.agents, game.edges, game.data_size, descent(game)
 
+        @lean
         def update(state: Record, memory: Array, t: int) -> None:
             for i in range(agents):
                 for k in range(edges[i], edges[i + 1]):

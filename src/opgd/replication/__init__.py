@@ -1,1 +1,1 @@
-"""The steps of the workflow that reproduce the paper: one function for each rule."""
+"""The replication: the library's first user. The rules in `workflow/rules/` call its functions."""

@@ -1,0 +1,93 @@
+"""Everyday NumPy that Numba lacks. `substitution` puts these in place of the originals."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import overload
+
+from opgd.arrays import Function
+from opgd.compiler.normals import INLINE, draw_normal
+
+FUNCTIONS: dict[Any, Function] = {}  #: by the function or operator that they replace
+METHODS: dict[str, Function] = {}  #: by name; they take the method's owner first
+
+
+def replaces(*originals: Any) -> Callable[[Function], Function]:
+    """Declare a function that returns, for its arguments' types, the code to compile.
+
+    Its name then stands for that code, which other compiled code may call.
+    """
+
+    def declare(choose: Function) -> Function:
+        def substitute(*arguments: Any, **keywords: Any) -> Any:
+            raise NotImplementedError("it exists only in compiled code")
+
+        overload(substitute, jit_options=INLINE, strict=False)(choose)
+        for original in originals:
+            (METHODS if isinstance(original, str) else FUNCTIONS)[original] = substitute
+        return substitute
+
+    return declare
+
+
+def _is_real(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Float)
+
+
+def _is_absent(kind: Any) -> bool:
+    return kind is None or isinstance(kind, types.Omitted | types.NoneType)
+
+
+@replaces(np.dot, operator.matmul)
+def _product(left: Any, right: Any) -> Any:
+    """Numba multiplies only arrays of one floating-point type."""
+    kinds = [getattr(each, "dtype", None) for each in (left, right)]
+    are_arrays = isinstance(left, types.Array) and isinstance(right, types.Array)
+    is_mixed = not (are_arrays and kinds[0] == kinds[1])
+    if all(map(_is_real, kinds)) and types.float64 in kinds and is_mixed:
+        return lambda left, right: np.asarray(left, np.float64) @ np.asarray(right, np.float64)
+    return lambda left, right: left @ right
+
+
+@replaces(np.array)
+def _array(object: Any, dtype: Any = None) -> Any:
+    """A game's list of numbers reaches compiled code as an array."""
+    if isinstance(object, types.Array):
+        return lambda object, dtype=None: np.asarray(object, dtype).copy()
+    return lambda object, dtype=None: np.array(object, dtype)
+
+
+@replaces(np.clip)
+def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
+    if all(map(_is_real, (a, a_min, a_max))):
+        return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)
+    return lambda a, a_min, a_max: np.clip(a, a_min, a_max)
+
+
+@replaces("standard_normal")
+def _standard_normal(rng: Any, size: Any = None) -> Any:
+    def many(rng: Any, size: Any = None) -> Any:
+        draws = np.empty(size)
+        flat = draws.reshape(-1)
+        for k in range(len(flat)):
+            flat[k] = draw_normal(rng.bit_generator)
+        return draws
+
+    return (lambda rng, size=None: draw_normal(rng.bit_generator)) if _is_absent(size) else many
+
+
+@replaces("normal")
+def _normal(rng: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+    """Numba takes only numbers as `loc` and `scale`."""
+
+    def numbers(rng: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        return loc + scale * _standard_normal(rng, size)
+
+    def vectors(rng: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        return loc + scale * _standard_normal(rng, (loc + scale).shape)
+
+    broadcasts = isinstance(loc, types.Array) or isinstance(scale, types.Array)
+    return vectors if broadcasts and _is_absent(size) else numbers

@@ -1,0 +1,367 @@
+"""Kernels. Add and multiply them, with each other and with positive numbers.
+
+Compiled, a kernel works on a block of centres at a time and leaves its values on a tape, a
+scratch array with a row for each intermediate result. Gradients run back along that tape, so
+sums and products of any kernels are vectorised without code of their own.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opgd.arrays import Array, Function, finite_array, require_count, require_number
+from opgd.compiler.primitives import decay, lean, vectorised
+from opgd.errors import InputError
+
+
+class Rows(NamedTuple):
+    """A kernel's compiled form; `centres[k, j]` is coordinate k of centre j.
+
+    `evaluate(x, centres, start, count, tape)` sets `tape[row, j]` to K(x, centre start + j).
+    `pull_back(x, centres, start, count, tape, first, out)` then adds to `out[k]` the derivative
+    of Σⱼ tape[row + 1, j] K(x, centre start + j) in coordinate first + k.
+    """
+
+    evaluate: Function
+    pull_back: Function
+    next_row: int
+
+
+@vectorised
+def horner(coefficients: tuple[float, ...], s: Any) -> Any:
+    """A polynomial of at least two coefficients, highest first. A tuple lets the loop unroll."""
+    total: Any = coefficients[0]
+    for k in range(1, len(coefficients)):
+        total = total * s + coefficients[k]
+    return total
+
+
+class Kernel(ABC):
+    """A positive semidefinite function of two points."""
+
+    def __call__(self, xs: Any, ys: Any) -> Array:
+        """The Gram matrix of two lists of points."""
+        first, second = np.atleast_2d(np.asarray(xs, float), np.asarray(ys, float))
+        return self.pairs(first[:, None, :], second[None, :, :])
+
+    @abstractmethod
+    def pairs(self, x: Array, y: Array) -> Array:
+        """K(x, y) along the last axis, broadcast over the others."""
+
+    @abstractmethod
+    def rows(self, size: int, row: int) -> Rows:
+        """The compiled form for points of `size` coordinates, using the tape from `row` on."""
+
+    def __add__(self, other: "Kernel | float") -> "Kernel":
+        return Sum(self, other if isinstance(other, Kernel) else Constant(other))
+
+    def __mul__(self, other: "Kernel | float") -> "Kernel":
+        return Product(self, other if isinstance(other, Kernel) else Constant(other))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+@dataclass(frozen=True)
+class Constant(Kernel):
+    """K(x, y) = value."""
+
+    value: float
+
+    def __post_init__(self) -> None:
+        require_number(self.value, "a number added to or multiplied with a kernel", above=0)
+
+    def pairs(self, x: Array, y: Array) -> Array:
+        return np.full(np.broadcast_shapes(x.shape, y.shape)[:-1], float(self.value))
+
+    def rows(self, size: int, row: int) -> Rows:
+        value = float(self.value)
+
+        @lean
+        def evaluate(x: Array, centres: Array, start: int, count: int, tape: Array) -> None:
+            for j in range(count):
+                tape[row, j] = value
+
+        @lean
+        def pull_back(x: Array, c: Array, at: int, n: int, tape: Array, k: int, out: Array) -> None:
+            pass
+
+        return Rows(evaluate, pull_back, row + 2)
+
+
+@dataclass(frozen=True)
+class _Pair(Kernel):
+    left: Kernel
+    right: Kernel
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.left, Kernel) or not isinstance(self.right, Kernel):
+            raise InputError(f"a {type(self).__name__} needs a kernel as left and as right")
+
+    def pairs(self, x: Array, y: Array) -> Array:
+        left, right = self.left.pairs(x, y), self.right.pairs(x, y)
+        return left * right if isinstance(self, Product) else left + right
+
+    def rows(self, size: int, row: int) -> Rows:
+        is_product = isinstance(self, Product)
+        a = row + 2
+        evaluate_left, pull_back_left, b = self.left.rows(size, a)
+        evaluate_right, pull_back_right, next_row = self.right.rows(size, b)
+
+        @lean
+        def evaluate(x: Array, centres: Array, start: int, count: int, tape: Array) -> None:
+            evaluate_left(x, centres, start, count, tape)
+            evaluate_right(x, centres, start, count, tape)
+            for j in range(count):
+                tape[row, j] = tape[a, j] * tape[b, j] if is_product else tape[a, j] + tape[b, j]
+
+        @lean
+        def pull_back(x: Array, c: Array, at: int, n: int, tape: Array, k: int, out: Array) -> None:
+            for j in range(n):
+                tape[a + 1, j] = tape[row + 1, j] * (tape[b, j] if is_product else 1.0)
+                tape[b + 1, j] = tape[row + 1, j] * (tape[a, j] if is_product else 1.0)
+            pull_back_left(x, c, at, n, tape, k, out)
+            pull_back_right(x, c, at, n, tape, k, out)
+
+        return Rows(evaluate, pull_back, next_row)
+
+
+class Sum(_Pair):
+    """left + right."""
+
+
+class Product(_Pair):
+    """left × right."""
+
+
+@dataclass(frozen=True)
+class _Basic(Kernel):
+    coordinates: Sequence[int] | None = field(default=None, kw_only=True)
+
+    def axes(self, size: int) -> Any:
+        """The coordinates that the kernel reads, of points with `size` of them."""
+        chosen = (
+            np.arange(size) if self.coordinates is None else np.array(self.coordinates, ndmin=1)
+        )
+        if not chosen.size or len(set(chosen.tolist()) & set(range(size))) != len(chosen):
+            raise InputError(f"{self} must name distinct coordinates from 0 to {size - 1}")
+        return chosen.astype(np.int64)
+
+
+@dataclass(frozen=True)
+class PeriodicSpline(_Basic):
+    """Πₖ scale · (−1)^(m−1) B₂ₘ({xₖ − yₖ}), of period 1 and mean zero; Example 4.17.
+
+    Args:
+        order: m. The paper uses 2.
+        scale: The factor in each coordinate: 40 in section 5.1, and 1/(2m)! for Rₘ itself.
+        coordinates: Those that the kernel reads; all by default.
+
+    >>> PeriodicSpline(2, scale=30)([[0.25]], [[1.25]]).round(12)
+    array([[1.]])
+    """
+
+    order: int = 2
+    scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_count(self.order, "a PeriodicSpline's order", most=30)
+        require_number(self.scale, "a PeriodicSpline's scale", above=0)
+
+    def polynomials(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """One coordinate's factor and its derivative in {x − y}, as `horner` takes them."""
+        degree, bernoulli = 2 * self.order, [Fraction(1)]
+        for n in range(1, degree + 1):
+            lower = sum(math.comb(n + 1, k) * b for k, b in enumerate(bernoulli))
+            bernoulli.append(-Fraction(lower) / (n + 1))
+        polynomial = [float(math.comb(degree, k) * b) for k, b in enumerate(bernoulli)]
+        values = (-1) ** (self.order - 1) * self.scale * np.array(polynomial)
+        return tuple(values.tolist()), (0.0, *np.polyder(values).tolist())
+
+    def eigenvalues(self, frequencies: int) -> Array:
+        """Those of one coordinate's factor for √2 cos 2πkx and √2 sin 2πkx, k = 1, 2, ..."""
+        angular = 2 * np.pi * np.arange(1, frequencies + 1)
+        return self.scale * float(math.factorial(2 * self.order)) * angular ** (-2.0 * self.order)
+
+    def pairs(self, x: Array, y: Array) -> Array:
+        gaps = (x - y)[..., self.axes(x.shape[-1])]
+        return np.prod(horner(self.polynomials()[0], gaps % 1), axis=-1)
+
+    def rows(self, size: int, row: int) -> Rows:
+        axes = self.axes(size)
+        values, slopes = self.polynomials()
+
+        @vectorised
+        def multiply(target: Array, polynomial: Any, point: float, centres: Array) -> None:
+            for j in range(len(centres)):
+                gap = point - centres[j]
+                target[j] *= horner(polynomial, gap - np.floor(gap))
+
+        @lean
+        def evaluate(x: Array, centres: Array, start: int, count: int, tape: Array) -> None:
+            for j in range(count):
+                tape[row, j] = 1.0
+            for k in axes:
+                multiply(tape[row], values, x[k], centres[k, start : start + count])
+
+        @vectorised
+        def pull_back(x: Array, c: Array, at: int, n: int, tape: Array, k: int, out: Array) -> None:
+            for moved in axes:
+                if k <= moved < k + len(out):
+                    for j in range(n):
+                        tape[row + 2, j] = tape[row + 1, j]
+                    for axis in axes:
+                        factor = slopes if axis == moved else values
+                        multiply(tape[row + 2], factor, x[axis], c[axis, at : at + n])
+                    total = 0.0
+                    for j in range(n):
+                        total += tape[row + 2, j]
+                    out[moved - k] += total
+
+        return Rows(evaluate, pull_back, row + 3)
+
+
+@dataclass(frozen=True)
+class _Profiled(_Basic):
+    """A function g of s = Σₖ wₖ (xₖ − yₖ)², or of s = Σₖ wₖ xₖ yₖ where `radial` is false."""
+
+    radial = True
+
+    @abstractmethod
+    def weights(self, count: int) -> Array: ...
+
+    @abstractmethod
+    def profile(self) -> Function:
+        """s ↦ (g(s), g′(s))."""
+
+    def pairs(self, x: Array, y: Array) -> Array:
+        axes = self.axes(x.shape[-1])
+        terms = (x - y) ** 2 if self.radial else x * y
+        return self.profile()(terms[..., axes] @ self.weights(len(axes)))[0]
+
+    def rows(self, size: int, row: int) -> Rows:
+        axes, radial, profile = self.axes(size), self.radial, self.profile()
+        weights = np.zeros(size)
+        weights[axes] = self.weights(len(axes))
+        # Reading several coordinates in one pass doubles the speed at which memory delivers them.
+        together = min(len(axes), 8)
+        padded = np.append(axes, axes[: -len(axes) % together]).astype(np.uintp)
+        shares = np.append(weights[axes], np.zeros(len(padded) - len(axes)))
+
+        @vectorised
+        def evaluate(x: Array, centres: Array, start: int, count: int, tape: Array) -> None:
+            for j in range(count):
+                tape[row, j] = 0.0
+            for group in range(len(padded) // together):
+                for j in range(count):
+                    total = tape[row, j]
+                    for member in range(together):
+                        k = np.uintp(group * together + member)
+                        point, centre = x[padded[k]], centres[padded[k], np.uintp(start + j)]
+                        total += shares[k] * ((point - centre) ** 2 if radial else point * centre)
+                    tape[row, j] = total
+            for j in range(count):
+                tape[row, j], tape[row + 2, j] = profile(tape[row, j])
+
+        @vectorised
+        def pull_back(x: Array, c: Array, at: int, n: int, tape: Array, k: int, out: Array) -> None:
+            for moved in range(k, k + len(out)):
+                point, along, total = x[moved], c[moved, at : at + n], 0.0
+                for j in range(n):
+                    inner = 2 * (point - along[j]) if radial else along[j]
+                    total += tape[row + 1, j] * tape[row + 2, j] * inner
+                out[moved - k] += weights[moved] * total
+
+        return Rows(evaluate, pull_back, row + 3)
+
+
+@dataclass(frozen=True)
+class _Radial(_Profiled):
+    bandwidth: float | Sequence[float] = 1.0
+
+    def __post_init__(self) -> None:
+        if not (finite_array(self.bandwidth, "a bandwidth") > 0).all():
+            raise InputError(f"a bandwidth must be above 0, not {self.bandwidth!r}")
+
+    def weights(self, count: int) -> Array:
+        if np.shape(self.bandwidth) not in ((), (count,)):
+            raise InputError(f"{self} needs one bandwidth, or one for each of {count} coordinates")
+        return np.ones(count) / np.square(self.bandwidth)
+
+
+@dataclass(frozen=True)
+class Gaussian(_Radial):
+    """exp(−r²/2), where r is the distance in units of `bandwidth` (a number or a vector).
+
+    >>> Gaussian(2.0)([[0, 0]], [[0, 2]]).round(4)
+    array([[0.6065]])
+    """
+
+    def profile(self) -> Function:
+        @lean
+        def gaussian(s: Any) -> Any:
+            value = decay(0.5 * s)
+            return value, -0.5 * value
+
+        return gaussian
+
+
+@dataclass(frozen=True)
+class Matern(_Radial):
+    """The Matérn kernel with `smoothness` 1.5, 2.5, 3.5, ...; at 0.5 it has no gradient."""
+
+    smoothness: float = 2.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.smoothness not in np.arange(1.5, 20):
+            raise InputError(
+                f"Matern's smoothness must be 1.5, 2.5, ... 19.5, not {self.smoothness!r}"
+            )
+
+    def profile(self) -> Function:
+        p, twice = int(self.smoothness), 2.0 * self.smoothness
+        values = tuple(math.comb(p, k) * 2**k / math.perm(2 * p, k) for k in range(p, -1, -1))
+        # With r = √(2νs), g = P(r) exp(−r) and g′(s) = ν (P′ − P)(r) exp(−r) / r.
+        slopes = (0.0, *(self.smoothness * np.polysub(np.polyder(values), values)[:-1]).tolist())
+
+        @lean
+        def matern(s: Any) -> Any:
+            r = np.sqrt(twice * s)
+            fall = decay(r)
+            return horner(values, r) * fall, horner(slopes, r) * fall
+
+        return matern
+
+
+@dataclass(frozen=True)
+class Polynomial(_Profiled):
+    """(offset + ⟨x, y⟩) ** degree."""
+
+    degree: int = 2
+    offset: float = 1.0
+    radial = False
+
+    def __post_init__(self) -> None:
+        require_count(self.degree, "a Polynomial's degree", most=30)
+        require_number(self.offset, "a Polynomial's offset", above=0, or_equal=True)
+
+    def weights(self, count: int) -> Array:
+        return np.ones(count)
+
+    def profile(self) -> Function:
+        degree, offset = int(self.degree), float(self.offset)
+
+        @lean
+        def polynomial(s: Any) -> Any:
+            power = 1.0
+            for _ in range(degree - 1):
+                power = power * (offset + s)
+            return power * (offset + s), degree * power
+
+        return polynomial

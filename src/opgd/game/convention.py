@@ -1,0 +1,129 @@
+"""A game's functions behind one calling convention, which both Python and the compiler run."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from opgd.arrays import Array
+from opgd.compiler.primitives import standard_normal, store, unchecked
+from opgd.game.space import ActionSpace
+
+DIFFERENCE = 6e-6  # about the cube root of the machine epsilon, where a central difference is best
+
+
+class Functions(NamedTuple):
+    """A game's functions as its author wrote them; `extra` follows their usual arguments."""
+
+    response: Any
+    sample: Any
+    transition: Any
+    loss: Any
+    loss_gradient: Any
+    extra: tuple[Any, ...]
+
+
+class DataLayout(NamedTuple):
+    """What the agents observe. The arrays have a row for each agent, padded to the longest."""
+
+    sizes: Any  #: the length of each agent's data
+    scalar: bool  #: whether all data are plain numbers
+    noise: Array
+    initial: Array
+
+
+@unchecked
+def stencil(value: float, low: float, high: float) -> tuple[float, float]:
+    """Two points around `value` within the bounds, beyond which a game may be undefined."""
+    value, unit = float(value), high - low if high - low < 1 else 1.0
+    step = DIFFERENCE * (abs(value) if abs(value) > unit else unit)
+    left, right = value - step, value + step
+    return left if left > low else low, right if right < high else high
+
+
+class Calls:
+    """Functions that write into their arguments. Data vectors are padded to the longest."""
+
+    def __init__(self, space: ActionSpace, functions: Functions, layout: DataLayout) -> None:
+        response, user_sample, transition, user_loss, loss_gradient, _ = functions
+        # Python indexes lists fastest, and the compiler turns them into arrays.
+        arrays = layout.sizes, space.edges, space.low, space.high
+        sizes, edges, low, high = (array.tolist() for array in arrays)
+        exploration: Any = space.exploration
+
+        @unchecked
+        def as_number(i: int, z: Array) -> Any:
+            return z[0]
+
+        @unchecked
+        def as_vector(i: int, z: Array) -> Any:
+            return z[: sizes[i]]
+
+        presented = as_number if layout.scalar else as_vector
+
+        @unchecked
+        def gaussian(i: int, x: Array, z: Array, noise: Array, rng: Generator, extra: Any) -> None:
+            store(z[: sizes[i]], response(i, x, *extra))
+            for r in range(sizes[i]):
+                z[r] += noise[i, r] * standard_normal(rng)
+
+        @unchecked
+        def custom(i: int, x: Array, z: Array, noise: Array, rng: Generator, extra: Any) -> None:
+            store(z[: sizes[i]], user_sample(i, x, rng, *extra))
+
+        @unchecked
+        def markov(i: int, x: Array, z: Array, noise: Array, rng: Generator, extra: Any) -> None:
+            store(z[: sizes[i]], transition(i, x, presented(i, z), rng, *extra))
+
+        @unchecked
+        def loss(i: int, x: Array, z: Array, extra: Any) -> float:
+            return user_loss(i, x, presented(i, z), *extra)
+
+        @unchecked
+        def supplied(i: int, x: Array, z: Array, own: Array, data: Array, extra: Any) -> None:
+            by_action, by_data = loss_gradient(i, x, presented(i, z), *extra)
+            store(own, by_action)
+            store(data[: sizes[i]], by_data)
+
+        @unchecked
+        def slope(i: int, x: Array, z: Array, moved: Array, k: int, ends: Any, extra: Any) -> float:
+            """The loss's difference quotient in `moved[k]`, where `moved` is x or z."""
+            middle = moved[k]
+            moved[k] = ends[0]
+            before = user_loss(i, x, presented(i, z), *extra)
+            moved[k] = ends[1]
+            after = user_loss(i, x, presented(i, z), *extra)
+            moved[k] = middle
+            return (after - before) / (ends[1] - ends[0]) if ends[1] > ends[0] else 0.0
+
+        @unchecked
+        def derived(i: int, x: Array, z: Array, own: Array, data: Array, extra: Any) -> None:
+            for k in range(edges[i], edges[i + 1]):
+                own[k - edges[i]] = slope(i, x, z, x, k, stencil(x[k], low[k], high[k]), extra)
+            for r in range(sizes[i]):
+                data[r] = slope(i, x, z, z, r, stencil(z[r], -np.inf, np.inf), extra)
+
+        @unchecked
+        def jacobian(i: int, x: Array, out: Array, scratch: Array, extra: Any) -> None:
+            """out[k] = ∂fᵢ/∂x[k] for agent i's own coordinates k."""
+            for k in range(edges[i], edges[i + 1]):
+                middle = x[k]
+                left, right = stencil(middle, low[k], high[k])
+                x[k] = left
+                store(scratch[: sizes[i]], response(i, x, *extra))
+                x[k] = right
+                store(out[k, : sizes[i]], response(i, x, *extra))
+                x[k] = middle
+                for r in range(sizes[i]):
+                    out[k, r] = (out[k, r] - scratch[r]) / (right - left) if right > left else 0.0
+
+        @unchecked
+        def explore(x: Array, rng: Generator) -> None:
+            store(x, exploration(rng))
+
+        self.sample = markov if transition else custom if user_sample else gaussian
+        self.loss = loss
+        self.derived_gradients = derived
+        self.gradients = supplied if loss_gradient else derived
+        self.jacobian = jacobian
+        self.explore = explore if exploration else space.fill_uniform

@@ -1,1 +1,0 @@
-"""What every workflow step shares: settings, provenance, and knowing what is out of date."""

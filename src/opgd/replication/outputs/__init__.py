@@ -1,0 +1,1 @@
+"""What all steps write: tables, figures, verdicts and intermediate arrays."""

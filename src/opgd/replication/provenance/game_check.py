@@ -1,0 +1,65 @@
+"""Whether a user's game, built today, is the one that a record describes."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from opgd.replication.locations import PROJECT, Folder
+
+ROUNDING = 1e-9  # by which another processor's answers may differ
+
+
+def built_today(folder: Folder, spec: str) -> dict[str, Any]:
+    """The identity of the game with that JSON `spec`, or `{"error": ...}` if it cannot be built.
+
+    It is built in a process of its own, since a user's file may change or end the one it runs in.
+    """
+    script = PROJECT / "workflow" / "scripts" / "identify_game.py"
+    with tempfile.TemporaryDirectory() as scratch:
+        answer = Path(scratch, "identity.json")
+        run = subprocess.run(
+            [sys.executable, "-B", script, answer],
+            input=spec,
+            cwd=folder.root,
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        if answer.exists():
+            return json.loads(answer.read_bytes())
+    return {"error": run.stderr.strip().rpartition("\n")[2]}
+
+
+def differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    """`then` leaves out whatever differed between two builds of the same game."""
+    game = f"the game in {then['file']}"
+    if "error" in now:
+        yield f"{game} cannot be built: {now['error']}"
+        return
+    changed = [name for name, digest in then["parts"].items() if now["parts"].get(name) != digest]
+    changed = changed or [
+        f"{name}'s answers"
+        for name, numbers in then["answers"].items()
+        if not same_answers(numbers, now["answers"].get(name, []))
+    ]
+    if changed:
+        yield f"{game} changed, in its {' and '.join(changed)}"
+    for name, version in then["packages"].items():
+        if (today := now["packages"].get(name)) != version:
+            yield f"{game} uses {name} {today}, not {version}"
+
+
+def same_answers(first: list[Any], second: list[Any]) -> bool:
+    """An answer is a number, or None where the game gave none."""
+    slack = ROUNDING * min((abs(number) for number in first if number), default=0)
+    return len(first) == len(second) and all(
+        a is b if None in (a, b) else math.isclose(a, b, rel_tol=ROUNDING, abs_tol=slack)
+        for a, b in zip(first, second, strict=True)
+    )

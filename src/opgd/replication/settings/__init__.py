@@ -1,0 +1,1 @@
+"""From what a user typed to checked settings, and from those to learners."""

@@ -1,0 +1,61 @@
+"""Learners and their parts from the plain data of the settings."""
+
+import difflib
+import importlib
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from opgd.errors import InputError
+from opgd.learners import learner_class
+from opgd.schedules import PowerLaw
+
+KERNELS = ("Constant", "Gaussian", "Matern", "PeriodicSpline", "Polynomial", "Product", "Sum")
+PARTS = dict.fromkeys(KERNELS, "opgd.estimators.kernels") | {
+    "Fourier": "opgd.estimators.fourier",
+    "Nystrom": "opgd.estimators.expansion",
+}
+
+
+def build(spec: Any) -> Any:
+    """The object for a mapping: a `learner`, a `kind` of part, or else a `PowerLaw`.
+
+    >>> build({"learner": "RSGM", "step_size": {"scale": 5, "offset": 10}})
+    RSGM(step_size=PowerLaw(scale=5, offset=10, power=1.0))
+    """
+    if not isinstance(spec, Mapping):
+        return spec
+    options = {name: build(value) for name, value in spec.items()}
+    if "learner" in options:
+        return call_checked(learner_class(str(options.pop("learner"))), options)
+    if "kind" not in options:
+        return call_checked(PowerLaw, options)
+    kind = str(options.pop("kind"))
+    if kind not in PARTS:
+        raise InputError(f"there is no kind {kind!r}; there are {', '.join(PARTS)}")
+    return call_checked(getattr(importlib.import_module(PARTS[kind]), kind), options)
+
+
+def call_checked(function: Callable[..., Any], options: Mapping[str, Any]) -> Any:
+    """`function(**options)` without the Nones, and a clear error for a misspelt or missing name."""
+    known = inspect.signature(function).parameters
+    for name, value in options.items():
+        # A None may drop a setting that only the learner it replaces had.
+        if name not in known and (value is not None or "did you mean" in hint(name, known, 0.85)):
+            raise InputError(f"{function.__name__} has no setting {name!r}{hint(name, known)}")
+    options = {name: value for name, value in options.items() if value is not None}
+    for name, parameter in known.items():
+        if parameter.default is parameter.empty and name not in options:
+            raise InputError(f"{function.__name__} needs the setting {name!r}")
+    return function(**options)
+
+
+def hint(name: Any, known: Any, cutoff: float = 0.6) -> str:
+    """The end of a message about an unknown name."""
+    close = difflib.get_close_matches(str(name), list(known), n=1, cutoff=cutoff)
+    return f"; did you mean {close[0]!r}?" if close else f"; there are {', '.join(known) or 'none'}"
+
+
+def place(run: str) -> str:
+    """The key under which the run "experiment/series" is set."""
+    return "experiments." + run.replace("/", ".series.")

@@ -1,0 +1,1 @@
+"""Bandit OPGD (section 3.3), compared per query of the environment."""

@@ -1,0 +1,15 @@
+"""What the figures of the studies with error curves share."""
+
+from typing import Any
+
+from opgd.replication.experiments.batches import curve_rows
+from opgd.replication.outputs.tables import select
+from opgd.run.plotting import draw_band
+from opgd.run.statistics import Curve
+
+
+def draw_curve(ax: Any, curve: Curve, **style: Any) -> None:
+    """With its 95% band, on log-log axes."""
+    draw_band(ax, select(curve_rows(curve)), **style)
+    ax.set(xscale="log", yscale="log")
+    ax.margins(x=0.02)

@@ -1,0 +1,44 @@
+"""What the companies could gain at some prices, and how the studies word it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from opgd.arrays import Array
+
+LEAST_REVENUE = 1e-12  # keeps a share of no revenue finite
+WHY_AT_FLOOR = (
+    "That happens when the price cost outweighs the demand, as with far fewer rides than the "
+    "paper's, and says little about the learners."
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    """Each company's numbers at some joint actions, each of shape (points, 2)."""
+
+    price: Array
+    revenue: Array
+    gain: Array  #: from its best response, in money
+
+    @property
+    def gain_share(self) -> Array:
+        """A fitted revenue can be negative, so the share is of its size."""
+        return self.gain / np.maximum(np.abs(self.revenue), LEAST_REVENUE)
+
+    @property
+    def worst_share(self) -> Array:
+        return self.gain_share.max(axis=1)
+
+    def cells(self, point: int, company: int) -> dict[str, float]:
+        return {
+            "price": self.price[point, company],
+            "rival_price": self.price[point, 1 - company],
+            "revenue": self.revenue[point, company],
+            "best_response_gain": self.gain[point, company],
+            "gain_share": self.gain_share[point, company],
+        }
+
+
+def pair(values: Array) -> str:
+    return f"({values[0]:,.2f}, {values[1]:,.2f})"

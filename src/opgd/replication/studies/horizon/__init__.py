@@ -1,0 +1,1 @@
+"""Kernel OPGD far beyond the paper's 10⁴ steps, through Fourier features."""

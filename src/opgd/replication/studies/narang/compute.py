@@ -1,0 +1,55 @@
+"""The study's numbers."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opgd.arrays import Array
+from opgd.equilibrium import expected_loss, nash, price_of_anarchy
+from opgd.games.origins import narang
+from opgd.replication.experiments.batches import Batches, curve_rows, error_curves, series_of
+from opgd.replication.locations import Paths
+from opgd.replication.outputs import storage
+from opgd.replication.outputs.tables import write_csv
+from opgd.replication.studies.narang import OPGD
+
+
+def closed_form(parameters: Any, social: bool) -> Array:
+    """The first-order conditions are two linear equations at each origin."""
+    first, second = parameters.mean
+    own, cross = parameters.own, parameters.cross / 2
+    # A planner also counts what one company's price does to the other's demand.
+    system = [
+        [1 + own * first, -cross * (first + social * second)],
+        [-cross * (second + social * first), 1 + own * second],
+    ]
+    return np.linalg.solve(
+        np.moveaxis(np.array(system), -1, 0), parameters.mean.T[..., None] / 2
+    ).T.ravel()
+
+
+def compute(
+    summaries: Paths, batches: Paths, game: dict[str, Any], table: Path, findings: Path
+) -> None:
+    market = narang(**{key: value for key, value in game.items() if key != "name"})
+    equilibrium, optimum = (closed_form(market.extra[0], social) for social in (False, True))
+    costs = [expected_loss(market, market.project(x)).sum() for x in (equilibrium, optimum)]
+    factor = 1 / float(equilibrium @ equilibrium)
+    curves = {
+        run: replace(curve, mean=curve.mean * factor, resamples=curve.resamples * factor)
+        for run, curve in error_curves(summaries).items()
+    }
+    named = series_of(curves, "narang").items()
+    write_csv(table, [row for name, run in named for row in curve_rows(curves[run], series=name)])
+    storage.save(
+        findings,
+        curves={run: curves[run] for _, run in named},
+        equilibrium=equilibrium,
+        learnt=Batches(batches).final_actions(OPGD).mean(axis=0),
+        interior=all(np.array_equal(market.project(x), x) for x in (equilibrium, optimum)),
+        solver_gap=np.abs(nash(market) - equilibrium).max(),
+        kept_share=costs[0] / costs[1],
+        solver_share=price_of_anarchy(market),
+    )

@@ -1,0 +1,35 @@
+"""The study's verdicts."""
+
+from pathlib import Path
+
+from opgd.replication.outputs import storage
+from opgd.replication.outputs.verdicts import Judge, final
+from opgd.replication.paper.curve_claims import published_errors
+from opgd.replication.paper.published import published_numbers
+from opgd.replication.studies.readings import OTHER_READINGS
+
+
+def judge_study(
+    findings: Path, claims: dict[str, float], seed: int, verdicts: Path
+) -> dict[str, str]:
+    found, judge = storage.load(findings), Judge(claims, seed)
+    for name, (reading, panel, series) in OTHER_READINGS.items():
+        ours, other = found["curves"][name]["ours"], found["curves"][name]["other"]
+        iterations, errors = published_errors(panel, series)
+        claim = f"{reading}: then Figure {panel}'s curve follows (last error)"
+        judge.same_curve(
+            name, claim, other, iterations, errors, published_numbers()["seeds"][panel][series]
+        )
+        judge.rows[-1]["evidence"] += f" Our reading ends at {final(ours)[0]:.3g}."
+    gain, least, gap = found["gain"], found["least_eigenvalue"], found["product_gap"]
+    judge.rows[-1]["evidence"] += f" At the stated equilibrium an agent could gain {gain:.2f}."
+    judge.add(
+        "kernel_sign",
+        "The kernel is +40 B4: then it is positive semidefinite (least eigenvalue)",
+        0,
+        least,
+        least > -1e-9,
+        "The least eigenvalue of a Gram matrix is not negative.",
+        f"In a product of two the sign cancels: that Gram matrix differs from ours by {gap:.1g}.",
+    )
+    return judge.write(verdicts)

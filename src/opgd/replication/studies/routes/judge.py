@@ -1,0 +1,41 @@
+"""The study's verdicts."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opgd.replication.outputs import storage
+from opgd.replication.outputs.verdicts import Judge
+from opgd.replication.studies.gains import WHY_AT_FLOOR
+from opgd.replication.studies.routes import FINDINGS
+from opgd.run.statistics import bootstrap
+
+
+def judge_study(
+    findings: Path,
+    claims: dict[str, float],
+    seed: int,
+    resamples: int,
+    least_routes: int,
+    route_share: float,
+    verdicts: Path,
+) -> dict[str, str]:
+    found = storage.load(findings)
+    judge = Judge(claims, seed, found["data"])
+    context = f"{found['tally']}." + f" {WHY_AT_FLOOR}" * (found["floored"] > 0)
+    rule = f"The {judge.percent} interval over the routes lies above the stated value."
+    for finding, (wording, _) in FINDINGS.items():
+        holds = [row[finding] for row in found["ran"]]
+        evidence = f"True on {sum(holds)} of {len(holds)}. {context}"
+        share: Any = np.mean(holds) if holds else None
+        verdict = None
+        if len(holds) >= least_routes:
+            rows = np.array(holds)[:, None]
+            share = bootstrap([0], rows, len(holds), resamples, [seed, *b"routes"]).at(0)
+            verdict = judge.limits(share)[0] > route_share
+        else:
+            evidence += f" A verdict needs {least_routes} routes."
+        claim = f"{wording.format(*found['companies'])} (share of routes)"
+        judge.add(f"routes_{finding}", claim, route_share, share, verdict, rule, evidence)
+    return judge.write(verdicts)

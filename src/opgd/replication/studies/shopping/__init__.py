@@ -1,0 +1,1 @@
+"""Four learners in a market whose demand makes economic sense."""

@@ -1,0 +1,63 @@
+"""The fits and runs on each resample of the rides."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opgd.equilibrium import nash
+from opgd.replication.paper.outcomes import outcome_at
+from opgd.replication.rideshare.count import grid_counts, price_grid
+from opgd.replication.rideshare.demand import fit_demand
+from opgd.replication.rideshare.shopping import fit_shopping
+from opgd.replication.rideshare.shopping_fit import on_route, route_rows, targets_of
+from opgd.replication.rideshare.steps import read_counts
+from opgd.replication.settings.building import call_checked
+from opgd.replication.studies.procedure import Procedure, game_options
+from opgd.replication.studies.shards import work_on_share
+
+
+def resampled(rides: Any, seed: list[int]) -> Any:
+    """The counts of as many rides, drawn with replacement from those counted in `rides`."""
+    return np.random.default_rng(seed).multinomial(rides.sum(), rides / rides.sum())
+
+
+def run_shard(
+    counts: Path,
+    summary: Path,
+    market: dict[str, Any],
+    demand: dict[str, Any],
+    sample_scale: float,
+    uncertainty: dict[str, int],
+    figure3: dict[str, Any],
+    shopping_game: dict[str, Any],
+    seed: int,
+    share: list[int],
+    shard: Path,
+) -> dict[str, str]:
+    """Write each method's outcome for this `share` of the resamples."""
+    table, kind, scale = read_counts(counts, sample_scale)
+    rides, prices = on_route(table, market), price_grid(market)
+    procedure, most_riders = Procedure(figure3, seed), route_rows(summary) * scale
+
+    def replicate(index: int) -> dict[str, Any]:
+        """Replicate 0 is the data itself, with the seeds of Figure 3."""
+        entropy = [seed, *b"uncertainty", index]
+        drawn = (
+            rides.assign(rides=resampled(rides["rides"].to_numpy(), entropy)) if index else rides
+        )
+        fit = fit_demand(prices, grid_counts(drawn, market) * scale, **demand)
+        outcomes = {
+            learner: outcome_at(fit, *end)
+            for learner, end in procedure.reported(fit, index).items()
+        }
+        shopping = fit_shopping(prices, targets_of(drawn, market) * scale, most_riders)
+        game = call_checked(shopping.game, game_options(shopping_game))
+        outcomes["shopping_nash"] = outcome_at(shopping, game, nash(game)[None])
+        return {"data": kind} | {
+            method: [values[0].tolist() for values in vars(outcome).values()]
+            for method, outcome in outcomes.items()
+        }
+
+    work_on_share(range(1 + uncertainty["resamples"]), replicate, share, shard)
+    return {"rides": kind}

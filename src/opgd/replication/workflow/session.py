@@ -1,0 +1,136 @@
+"""One invocation of the Snakefile: its settings, its lock, and which of its jobs must run."""
+
+import contextlib
+import fcntl
+import importlib.util
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from opgd.errors import InputError
+from opgd.replication.locations import Folder
+from opgd.replication.provenance import ownership, records
+from opgd.replication.provenance.job import ERROR
+from opgd.replication.provenance.plan import Plan, paths
+from opgd.replication.provenance.rebuild import keep_settings
+from opgd.replication.provenance.staleness import Staleness
+from opgd.replication.settings.checks import check_rides, check_runs
+from opgd.replication.settings.layers import flattened
+from opgd.replication.settings.resolve import Settings
+from opgd.replication.workflow import summary
+from opgd.replication.workflow.internals import Rules
+from opgd.replication.workflow.overrides import given_overrides
+
+_locked: set[Path] = set()  # each `use rule` of a module reads the Snakefile anew
+
+
+@contextlib.contextmanager
+def _plain_errors() -> Iterator[None]:
+    """End with the message alone, which Snakemake would bury in a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"{ERROR}{error}")
+
+
+class Session:
+    """Reads the settings, and has Snakemake decide by the records. It writes only in a real run."""
+
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._began, self._config_files = time.time(), len(workflow.configfiles)
+        with _plain_errors():
+            self.rules = Rules(workflow)
+            self.overrides = given_overrides(self.rules, config)
+            self.settings = Settings(flattened(self.overrides))
+        self.folder = Folder(self.rules.root)
+        self.staleness: Staleness | None = None
+        self._jobs: list[str] = []
+        self.rules.decide_reruns(self._check, self._reasons, self._settle)
+
+    def is_current(self, name: str) -> bool:
+        return self.staleness is not None and not self.staleness.is_stale(name)
+
+    def _read_folder(self) -> Staleness:
+        self.staleness = Staleness(self.folder, self.rules.planned, builds_games=True)
+        return self.staleness
+
+    @_plain_errors()
+    def _check(self) -> None:
+        if self.rules.touches:
+            raise InputError(
+                "--touch cannot mark results as current: their contents and records decide that, "
+                "and file times do not. Run without it, or with --dry-run to see what would run"
+            )
+        if not self.rules.is_module and len(self.rules.workflow.configfiles) > self._config_files:
+            late = self.rules.workflow.configfiles[self._config_files]
+            raise InputError(f"`configfile: {late}` comes after the rules: move it above them")
+        config = self.settings.config
+        check_runs(self.settings.runs, config["panels"], self.folder)
+        if self._read_folder().is_stale("results/rides/source.json"):
+            check_rides(config["rides"], self.folder)
+
+    @_plain_errors()
+    def _reasons(self, plans: Sequence[Plan]) -> list[list[str]]:
+        if self.rules.executes:
+            self._lock()
+            self._note_run([*self._jobs, *(plan.job for plan in plans)])
+        staleness = self._read_folder()
+        if self.rules.executes:
+            _tidy(staleness, plans)
+        return [staleness.reasons(plan) for plan in plans]
+
+    @_plain_errors()
+    def _settle(self) -> None:
+        """--until and --omit-from take jobs out of the DAG last."""
+        if self._jobs:
+            self._note_run([plan.job for plan in self.rules.jobs().values()])
+
+    def _lock(self) -> None:
+        """Unlike Snakemake's lock, this one ends with the process, however that ends."""
+        if self.folder.root in _locked:
+            return
+        self.folder.results.mkdir(parents=True, exist_ok=True)
+        lock = os.open(self.folder.results / ".lock", os.O_CREAT | os.O_RDWR, 0o666)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"another run is at work in {self.folder.root}; wait for it to end"
+            ) from None
+        _locked.add(self.folder.root)
+        for leftover in self.folder.results.rglob(".partial-*"):  # of a killed run
+            leftover.unlink(missing_ok=True)
+
+    def _note_run(self, jobs: list[str]) -> None:
+        if sorted(jobs) != self._jobs:
+            self._jobs, overrides = sorted(jobs), self.folder.portable(self.overrides)
+            keep_settings(self.folder, overrides)
+            run: dict[str, Any] = {"format": records.FORMAT, "embedded": self.rules.is_embedded}
+            run |= {"overrides": overrides, "jobs": self._jobs}
+            records.write_json(records.last_run_path(self.folder), run)
+            ownership.claim(self.folder)
+
+    def print_summary(self) -> None:
+        if self._jobs:
+            overrides = self.folder.portable(self.overrides)
+            print(summary.closing(self.folder, overrides, self._jobs), file=sys.stderr)
+
+    def print_errors(self) -> None:
+        if self._jobs:
+            print(summary.errors(self.folder, self._began), file=sys.stderr)
+
+
+def _tidy(staleness: Staleness, plans: Sequence[Plan]) -> None:
+    """Remove what would mislead the jobs to come."""
+    folder = staleness.folder
+    makers = {name: plan.job for plan in plans for name in paths(plan.outputs)}
+    for job, record in staleness.records.items():
+        if any(makers.get(name, job) != job for name in record["outputs"]):
+            records.record_path(folder, job).unlink()  # a rule of another name makes them now
+        for name in staleness.changed_sources(record):
+            # Python trusts its bytecode while a source keeps its size and time.
+            with contextlib.suppress(OSError):
+                os.remove(importlib.util.cache_from_source(str(folder.path_of(name))))

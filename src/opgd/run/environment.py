@@ -1,0 +1,64 @@
+"""The game's side of a step: it draws, answers the learner's actions, and differentiates."""
+
+from typing import Any, NamedTuple
+
+from numpy.random import Generator
+
+from opgd.arrays import Function, Record
+from opgd.compiler.primitives import lean, standard_normal
+from opgd.game import Game
+from opgd.learners.contract import Method
+
+
+class Environment(NamedTuple):
+    """Functions that write into the state. `extra` holds the game's parameters."""
+
+    draw: Function  #: `draw(state, rng)`: the exploration points and the method's normal numbers
+    respond: Function  #: `respond(state, rng, extra)`: the data and losses of all the actions
+    differentiate: Function  #: `differentiate(state, extra)`: the gradients at the first play
+
+
+def environment(game: Game, method: Method) -> Environment:
+    calls = game.calls
+    agents, edges, plays, draws = game.agents, game.edges, method.plays, method.draws
+    # Numba drops a branch on None, so what a method does not use need not compile.
+    explore = calls.explore if method.explores else None
+    loss = calls.loss if method.feedback == "losses" else None
+    gradients = None if loss else calls.gradients
+    jacobian = calls.jacobian if "jacobian" in method.feedback else None
+    sample, explores, has_draws = calls.sample, method.explores, draws > 0
+
+    @lean
+    def draw(state: Record, rng: Generator) -> None:
+        if explore is not None:
+            for i in range(agents):
+                explore(state.explored[i], rng)
+        if has_draws and state.redraw[0]:
+            for k in range(draws):
+                state.draws[k] = standard_normal(rng)
+
+    @lean
+    def respond(state: Record, rng: Generator, extra: Any) -> None:
+        if explores:
+            for i in range(agents):
+                u, y = state.explored[i], state.explored_data[i]
+                sample(i, u, y, state.engine.noise, rng, extra)
+                if loss is not None:
+                    state.explored_losses[i] = loss(i, u, y, extra)
+        for j in range(plays):
+            for i in range(agents):
+                x, z = state.played[j], state.data[j, i]
+                sample(i, x, z, state.engine.noise, rng, extra)
+                if loss is not None:
+                    state.losses[j, i] = loss(i, x, z, extra)
+
+    @lean
+    def differentiate(state: Record, extra: Any) -> None:
+        if gradients is not None:
+            for i in range(agents):
+                x, own = state.played[0], state.gradient[edges[i] : edges[i + 1]]
+                gradients(i, x, state.data[0, i], own, state.data_gradient[i], extra)
+                if jacobian is not None:
+                    jacobian(i, x, state.jacobian, state.engine.response, extra)
+
+    return Environment(draw, respond, differentiate)

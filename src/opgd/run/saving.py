@@ -1,0 +1,109 @@
+"""The file that holds a live learner, and the upgrades that open files of earlier formats."""
+
+import contextlib
+import dataclasses
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opgd import fields
+from opgd.arrays import Array
+from opgd.errors import InputError
+from opgd.files import replacing
+from opgd.run.engine import Engine
+
+FORMAT = 2
+
+
+class Saved(NamedTuple):
+    header: dict[str, Any]
+    arrays: dict[str, Any]
+
+
+def _from_format_1(saved: Saved) -> Saved:
+    """Its fields stood among the other entries, and those named "scratch" were left out."""
+    arrays = {f"state.{name}": array for name, array in saved.arrays.items()}
+    header = saved.header | {"unsaved": "scratch"}
+    return Saved(header, arrays | {"memory": saved.arrays["memory"]})
+
+
+#: Each turns a file of its format into one of the next.
+UPGRADES: dict[int, Callable[[Saved], Saved]] = {1: _from_format_1}
+
+
+def write(
+    path: Path | str, engine: Engine, states: fields.Packed, memory: Array, progress: dict[str, Any]
+) -> None:
+    header = {"format": FORMAT, "learner": describe(engine.learner), **_sizes(engine), **progress}
+    arrays: dict[str, Any] = dict(fields.saved(engine.fields, states, "state."))
+    arrays.update(memory=memory, header=json.dumps(header, default=np.ndarray.tolist))
+    with replacing(path) as scratch, open(scratch, "wb") as file:
+        np.savez_compressed(file, **arrays)
+
+
+def read(path: Path | str) -> Saved:
+    """A file of any format so far, in today's."""
+    try:
+        with open(path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            arrays = dict(archive)
+        saved = Saved(json.loads(arrays.pop("header").item()), arrays)
+        for version in range(saved.header["format"], FORMAT):
+            saved = UPGRADES[version](saved)
+    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is damaged or is not a saved learner: {error}") from error
+    if (version := saved.header["format"]) > FORMAT:
+        raise InputError(f"{path} has format {version}, from a later opgd; upgrade to open it")
+    return saved
+
+
+@contextlib.contextmanager
+def restoring(
+    path: Path | str, saved: Saved, engine: Engine, states: fields.Packed
+) -> Iterator[None]:
+    """Fill `states`, and blame the file if that or the block fails.
+
+    A learner may have gained settings since the file was written. Those must be at their
+    defaults, and the fields that came with them start from their first values.
+    """
+    then, now = saved.header.get("learner"), describe(engine.learner)
+    if describe(engine.learner, known=then) != then:
+        raise InputError(f"{path} was saved with the learner {then}, not {now}")
+    for what, current in _sizes(engine).items():
+        if (stored := saved.header.get(what)) != current:
+            raise InputError(f"{path} was saved with the {what} {stored}, not {current}")
+    unsaved = saved.header.get("unsaved")
+    try:
+        for name, view in fields.saved(engine.fields, states, "state."):
+            if name in saved.arrays or not (then != now or (unsaved and unsaved in name)):
+                view[...] = saved.arrays[name].reshape(view.shape)
+        yield
+    except (KeyError, ValueError, TypeError) as error:
+        raise InputError(f"{path} does not hold this learner's state: {error!r}") from error
+
+
+def describe(part: Any, known: Any = None) -> Any:
+    """The settings of a learner or of one of its parts, as JSON can hold them.
+
+    Given an earlier description as `known`, it omits the defaults that this does not mention.
+    """
+    if not dataclasses.is_dataclass(part):
+        return np.asarray(part).tolist()
+    earlier = known if isinstance(known, dict) else {}
+    settings = {"kind": type(part).__name__}
+    for field in dataclasses.fields(part):
+        value = describe(getattr(part, field.name), earlier.get(field.name))
+        factory = field.default_factory
+        default = field.default if factory is dataclasses.MISSING else factory()
+        if not earlier or field.name in earlier or value != describe(default):
+            settings[field.name] = value
+    return settings
+
+
+def _sizes(engine: Engine) -> dict[str, Any]:
+    sets = [[type(each).__name__, each.geometry.tolist()] for each in engine.game.actions]
+    return {"action sets": sets, "data sizes": engine.game.data_sizes.tolist()}

@@ -1,1 +1,0 @@
-"""One file for each study that goes beyond the figures of the paper."""

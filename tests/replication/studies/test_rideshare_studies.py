@@ -1,0 +1,148 @@
+"""The five rideshare studies in one small run, on another city with awkward names."""
+
+import csv
+import fcntl
+import os
+
+import numpy as np
+import pytest
+from project import Project
+
+from opgd.replication.outputs.tables import read_csv, select
+
+STUDIES = ("fit_quality", "audit", "shopping", "routes", "uncertainty")
+TARGETS = [*(f"study_{name}" for name in STUDIES), "results/tables/rideshare.csv"]
+COMPANIES = ["$x^$", "=1+1"]
+HOME, OTHER, SPARSE, ONE_SIDED = ("<b>", "../x"), ("../x", "a_b&%"), ("=1+1", "<b>"), ("@", "-x")
+RIDES = {HOME: (300, 400), OTHER: (90, 60), SPARSE: (50, 7), ONE_SIDED: (0, 40)}
+
+
+@pytest.fixture(scope="module")
+def city(tmp_path_factory):
+    """Run once for all test processes."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "city"
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return Project(folder) if folder.exists() else run_city(folder)
+
+
+def run_city(folder):
+    project, rng = Project.fresh(folder), np.random.default_rng(0)
+    with open(project / "rides.csv", "w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["source", "destination", "cab_type", "price"])
+        for route, counts in RIDES.items():
+            for company, count in zip(COMPANIES, counts, strict=True):
+                prices = rng.logistic(90, 37, count).clip(40, 200).round()
+                writer.writerows([*route, company, price] for price in prices)
+    window = {"price_low": 40, "price_high": 200, "price_step": 8}
+    project.configure(
+        rides="rides.csv",
+        market={"source": HOME[0], "destination": HOME[1], "companies": COMPANIES} | window,
+        ride_file={"columns": {"id": None}},
+        experiments={"shopping": {"seeds": 2}},
+        fit_quality={"ridges": [1e-3]},
+        audit={"seeds": 6, "response_points": 5},
+        routes={"least_routes": 2},
+        uncertainty={"resamples": 6},
+    )
+    project.run(*TARGETS)
+    return project
+
+
+def rows(city, name):
+    return read_csv(city / f"results/tables/{name}.csv")
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_table_names_its_data_and_holds_no_formula(city, name):
+    for table in (name, f"{name}_claims"):
+        raw = city.table(table)
+        assert {row["data"] for row in raw} == {"file"}
+        cells = {cell for row in raw for cell in row.values()}
+        assert not any(cell.startswith(("=", "@", "-x")) or cell == "nan" for cell in cells)
+    assert (city / f"results/figures/{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_names_survive_in_tables_and_reach_no_file_name(city):
+    for name in ("audit", "shopping", "uncertainty"):
+        assert {row["company"] for row in rows(city, name)} == set(COMPANIES)
+    names = {path.name for path in (city / "results").rglob("*")}
+    assert not any(set(name) & set("<=$&@") or name.startswith("x") for name in names)
+
+
+def test_every_route_is_run_or_skipped_with_its_reason(city):
+    routes = {(row["source"], row["destination"]): row for row in rows(city, "routes")}
+    assert {route: (row["rides_1"], row["rides_2"]) for route, row in routes.items()} == RIDES
+    assert {route for route, row in routes.items() if row["status"] == "run"} == {HOME, OTHER}
+    assert "=1+1 has 7;" in routes[SPARSE]["reason"]
+    assert "$x^$ has 0;" in routes[ONE_SIDED]["reason"]
+    cheaper = [
+        row["kernel_opgd_social_cost"] < row["linear_opgd_social_cost"]
+        for row in (routes[HOME], routes[OTHER])
+    ]
+    claim = select(rows(city, "routes_claims"), id="routes_kernel_costs_less")
+    assert claim["measured"] == [np.mean(cheaper)]
+    assert claim["verdict"] == ["reproduced" if all(cheaper) else "differs"]
+
+
+@pytest.mark.parametrize("learner", ["linear_opgd", "kernel_opgd"])
+def test_the_studies_rerun_figure_3_exactly(city, learner):
+    figure3 = select(rows(city, "rideshare"), algorithm=learner)
+    audit = select(rows(city, "audit"), point="mean", algorithm=learner)
+    for column in ("price", "revenue", "best_response_gain"):
+        assert audit[column] == pytest.approx(figure3[column])
+    own = select(rows(city, "uncertainty"), method=learner, quantity="revenue")
+    assert own["estimate"] == pytest.approx(figure3["revenue"])
+    route = select(rows(city, "routes"), source=HOME[0], destination=HOME[1])
+    fit = select(rows(city, "fit_quality"), reading="observed", ridge=1e-5)
+    for table in (route, fit):
+        prices = table[f"{learner}_price_1"] + table[f"{learner}_price_2"]
+        assert prices == pytest.approx(figure3["price"])
+
+
+def test_the_audit_lists_every_seed_and_judges_by_the_gain(city):
+    audit, verdicts = rows(city, "audit"), city.verdicts("audit_claims")
+    for learner in ("linear_opgd", "kernel_opgd"):
+        seeds = select(audit, point="seed", algorithm=learner)
+        assert len(set(seeds["start_price"])) == 2 * 6
+        arrived = max(seeds["gain_share"]) <= 0.01
+        assert verdicts[f"audit_seeds_{learner}"] == ("reproduced" if arrived else "differs")
+    gains = select(audit, point="equilibrium")["best_response_gain"]
+    claim = select(rows(city, "audit_claims"), id="audit_one_equilibrium")
+    assert claim["measured"] == [len(gains) / 2] and max(gains) < 1e-3
+    # The price cost outweighs so few rides at any price, so the floor is the one equilibrium.
+    assert select(audit, point="equilibrium")["price"] == [40, 40]
+
+
+def test_a_trivial_equilibrium_is_called_so(city):
+    # With so few rides at such prices, the price cost drives both companies to the floor.
+    assert select(rows(city, "routes"), status="run")["at_lowest_prices"] == ["True", "True"]
+    claim = select(rows(city, "audit_claims"), id="audit_mean_linear_opgd")
+    assert claim["verdict"] == ["reproduced"] and "lowest prices" in claim["evidence"][0]
+
+
+def test_another_market_is_not_compared_with_the_published_prices(city):
+    assert {row["kernel_opgd_price_distance"] for row in rows(city, "fit_quality")} == {""}
+    claim = select(rows(city, "fit_quality_claims"), id="fit_matches_figure3")
+    assert claim["verdict"] == ["not testable"] and "another route" in claim["evidence"][0]
+
+
+def test_the_default_shopping_steps_work_at_another_size_and_currency(city):
+    verdicts = city.verdicts("shopping_claims")
+    assert verdicts["shopping_fit"] == verdicts["shopping_kernel_opgd"] == "reproduced"
+    assert verdicts["shopping_rsgm"] == "differs"
+    nash = select(rows(city, "shopping"), algorithm="nash")["price"]
+    interval = select(rows(city, "uncertainty"), method="shopping_nash", quantity="price")
+    assert interval["estimate"] == pytest.approx(nash)
+    assert np.less(interval["lower"], interval["upper"]).all()
+
+
+def test_a_changed_setting_reruns_only_its_study(city, tmp_path):
+    project = city.copy(tmp_path / "copy")
+    project.configure(uncertainty={"resamples": 7}, audit={"outcome_width": 0.2})
+    rules = {job.split("/")[0] for job in project.planned(*TARGETS)}
+    assert rules == {"resample_rides", "draw_audit"} | {
+        f"{step}_uncertainty" for step in ("compute", "judge", "draw")
+    }
