@@ -28,7 +28,7 @@ def support(region, direction):
 def uniform(region, count):
     rng, points = np.random.default_rng(0), np.empty((count, region.size))
     for point in points:
-        region.fill_uniform(point, region.shape, rng)
+        region.fill_uniform(point, region.geometry, rng)
     return points
 
 
@@ -50,8 +50,8 @@ def test_a_far_point_lands_in_the_set(region):
 def test_a_margin_leaves_just_enough_room_for_any_direction(region, share):
     rng, margin, overshoots = np.random.default_rng(0), share * region.inradius, 0
     for point, direction in rng.normal(0, 3, (300, 2, region.size)):
-        region.pull_in(point, region.shape, margin)
-        region.make_direction(direction, region.shape, 0.0)
+        region.pull_in(point, region.geometry, margin)
+        region.make_direction(direction, region.geometry, 0.0)
         assert np.linalg.norm(direction) == pytest.approx(1)
         assert contains(region, point + margin * direction)
         overshoots += not contains(region, point + 1.2 * margin * direction)

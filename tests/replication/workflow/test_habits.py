@@ -117,10 +117,10 @@ def test_it_works_as_a_module_twice_over(tmp_path):
         f"""
         configfile: "mine.yaml"
         rule all:
+            default_target: True
             input: "{TABLE}", "second/{TABLE}"
             output: "mine.txt"
             shell: "echo {{config[name]}} {{config[second][sead]}} > {{output}}"
-            default_target: True
         module first:
             snakefile: "{ROOT}/Snakefile"
             config: config["first"]

@@ -116,6 +116,7 @@ class Rules:
             before()
             dag.update_needrun = update_by_records
             build()
+            dag.cleanup()  # drops the jobs that --until and --omit-from have cut off
             after()
 
         if workflow.is_main_process:
