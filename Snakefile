@@ -40,8 +40,8 @@ workflow.set_default_output_flags()  # the flag is not for the rules of a Snakef
 report: "workflow/captions/workflow.rst"
 
 
+# The default target, unless a Snakefile around this one has its own.
 rule paper:
-    default_target: True
     input:
         "results/report.html",
 
