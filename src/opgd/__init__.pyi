@@ -38,6 +38,7 @@ from .learners.rsgm import RSGM as RSGM
 from .learners.sgm import SGM as SGM
 from .run.online import Online as Online
 from .run.result import Result as Result
+from .run.result import load as load
 from .run.simulation import simulate as simulate
 from .schedules import PowerLaw as PowerLaw
 from .schedules import theorem_4_9 as theorem_4_9

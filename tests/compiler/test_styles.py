@@ -109,7 +109,7 @@ def counting():
 @pytest.mark.parametrize(
     ("functions", "reason"),
     [
-        ({"response": lambda i, x: 2**-i * x[i]}, "other values of data than Python"),
+        ({"response": lambda i, x: 2**-i * x[i]}, "leaves to Python"),
         ({"response": lambda i, x: SETTINGS.double}, "`SETTINGS` is a Settings"),
         ({"response": lambda i, x: math.fsum(x)}, "of test_styles.py"),
         ({"sample": lambda i, x, rng: np.random.normal()}, "global random"),  # noqa: NPY002

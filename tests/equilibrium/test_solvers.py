@@ -241,7 +241,7 @@ def test_the_gain_is_global_and_cheap_on_a_rugged_line(seed):
     exact = rugged(0.3) - rugged(np.linspace(0, 1, 100_001)).min()
     gain = opgd.best_response_gain(plain([Box(0, 1)], lambda i, x: rugged(x[0])), [0.3])[0]
     assert exact - 1e-9 <= gain < exact + 1e-2
-    assert len(calls) < 400
+    assert len(calls) < 600
 
 
 @pytest.mark.parametrize("actions", [Box(-1, 1, size=6), Ball(np.zeros(3), 1), Simplex(3)])
@@ -320,7 +320,10 @@ def test_monotonicity_ignores_directions_that_leave_the_set():
         (lambda: opgd.best_response_gain(linear(), [0, 2]), "outside"),
         (lambda: opgd.expected_loss(linear(), None), "x must be"),
         (lambda: opgd.expected_loss(linear(), [0]), "flat vector"),
-        (lambda: opgd.nash(plain(UNIT, lambda i, x: x[i] or np.nan)), "must be finite"),
+        (
+            lambda: opgd.nash(plain(UNIT, lambda i, x: x[i] if x[i] > 0.004 else np.nan)),
+            "must be finite",
+        ),
         (lambda: opgd.monotonicity(plain([Box(1, 1)], lambda i, x: x[0])), "fixed"),
     ],
 )

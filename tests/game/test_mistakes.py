@@ -78,7 +78,7 @@ def test_a_number_in_place_of_a_schedule():
 
 
 def test_an_index_past_the_end_is_caught_in_compiled_code():
-    with pytest.raises(IndexError, match="compile=False shows where"):
+    with pytest.raises(IndexError, match="index 5 is out of bounds"):
         opgd.simulate(game(response=lambda i, x: x[i] if x[0] > 1e-3 else x[5]), opgd.RSGM(), 999)
 
 
@@ -146,6 +146,38 @@ def test_ctrl_c_stops_a_run_of_hours(arguments):
             assert process.stdout.read(1) == b"."
             process.send_signal(signal.SIGINT)
             # The pipes close only when every worker process has ended too.
+            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+
+
+ENDLESS_GAME = """
+import os, signal, sys
+import opgd
+
+def response(i, x):
+    while x[0] < 1e-3:
+        pass
+    return 0.0
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+game = opgd.Game([opgd.Box(0, 1)], response=response, loss=lambda i, x, z: x[0], start=[1])
+options = {"workers": int(sys.argv[1]), "compile": sys.argv[2] == "compiled"}
+assert opgd.simulate(game, opgd.RSGM(), 1, **options).path == sys.argv[2]
+os.write(1, b".")
+opgd.simulate(game, opgd.RSGM(), 1000, 2, **options)
+"""
+
+
+@pytest.mark.parametrize("arguments", ["1 compiled", "2 compiled", "2 python"])
+def test_ctrl_c_stops_a_game_that_loops_forever(arguments):
+    command = [sys.executable, "-c", ENDLESS_GAME, *arguments.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.read(1) == b"."
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(1)
+            process.send_signal(signal.SIGINT)
             assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
         finally:
             process.kill()

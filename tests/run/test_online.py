@@ -80,7 +80,7 @@ def test_an_observation_that_overflows_is_undone_even_while_rescaling(tmp_path):
         actions = online.ask()
         before = saved_bytes(online, tmp_path)
         with pytest.raises(opgd.DivergenceError):
-            online.tell(np.full((3, 2, 2), 1.7e308))
+            online.tell(np.full((3, 2, 2), 1.7e308), checked=True)
         assert saved_bytes(online, tmp_path) == before
         online.tell(observe(game, actions))
 

@@ -1,4 +1,4 @@
-"""Everyday NumPy that Numba lacks. `substitution` puts these in place of the originals."""
+"""Everyday NumPy that Numba lacks. `passes` puts these in place of the originals."""
 
 import operator
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from numba import types
 from numba.extending import overload
 
 from opgd.arrays import Function
+from opgd.compiler.guards import require
 from opgd.compiler.normals import INLINE, draw_normal
 
 FUNCTIONS: dict[Any, Function] = {}  #: by the function or operator that they replace
@@ -84,10 +85,29 @@ def _normal(rng: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any
     """Numba takes only numbers as `loc` and `scale`."""
 
     def numbers(rng: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        require(not np.signbit(1.0 * scale))
         return loc + scale * _standard_normal(rng, size)
 
     def vectors(rng: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        require(not np.any(np.signbit(np.asarray(scale) * 1.0)))
         return loc + scale * _standard_normal(rng, (loc + scale).shape)
 
     broadcasts = isinstance(loc, types.Array) or isinstance(scale, types.Array)
-    return vectors if broadcasts and _is_absent(size) else numbers
+    if broadcasts:
+        return vectors if _is_absent(size) else None
+    return numbers
+
+
+@replaces("integers")
+def _integers(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
+    """Numba needs both ends, and lets an empty range pass."""
+
+    def below(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
+        require(low > 0)
+        return rng.integers(0, low, size)
+
+    def between(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
+        require(low < high)
+        return rng.integers(low, high, size)
+
+    return below if _is_absent(high) else between

@@ -33,13 +33,18 @@ class Constants(types.ModuleType):
     """Stands in for a module, a dict or a plain object. Numba reads it but cannot change it."""
 
 
+class FrozenList(np.ndarray):
+    """A list or tuple of numbers, as the array that compiled code can index."""
+
+
 class Freezer:
     """Copies values; every function met on the way is passed through `wrap`."""
 
     def __init__(self, wrap: Callable[[Function], Function]) -> None:
         self.wrap = wrap
         self.digest = hashlib.sha256()
-        self.copies: dict[Function, tuple[int, Function | None]] = {}
+        self.in_game = False  # whether the value at hand belongs to a game
+        self.copies: dict[tuple[Function, bool], tuple[int, Function | None]] = {}
         self.open_dicts: set[int] = set()
 
     def note(self, *facts: Any) -> None:
@@ -94,7 +99,7 @@ class Freezer:
         if isinstance(value, list) or len(set(map(_kind, items))) > 1:
             with contextlib.suppress(ValueError):  # ragged
                 if (array := np.array(items)).dtype.kind in "if":
-                    return array
+                    return array.view(FrozenList)
         return tuple(items)
 
     def _module(self, module: types.ModuleType, attributes: tuple[str, ...]) -> types.ModuleType:
@@ -119,14 +124,14 @@ class Freezer:
         return copy
 
     def _function(self, function: types.FunctionType) -> Function:
-        if function in self.copies:
-            order, known = self.copies[function]
+        if (key := (function, self.in_game)) in self.copies:
+            order, known = self.copies[key]
             if known is None:
                 raise NotCompilableError(f"`{function.__name__}` calls itself")
             self.note(order)
             return known
         order = len(self.copies)
-        self.copies[function] = (order, None)
+        self.copies[key] = (order, None)
         code = function.__code__
         text, global_names, attributes, random_owners = _read(code, code.co_filename)
         self.note(text, sorted(vars(function)))
@@ -143,6 +148,9 @@ class Freezer:
             raise NotCompilableError(f"`{function.__name__}` has keyword-only defaults")
         if _assigns_outside(code):  # Numba would silently forget the value after each call
             raise NotCompilableError(f"`{function.__name__}` keeps state in a nonlocal variable")
+        if self.in_game and _catches(code):
+            raise NotCompilableError(f"`{function.__name__}` has `try` or `with`")
+        outer, self.in_game = self.in_game, self.in_game or "calls_game" in vars(function)
         namespace = {name: self.freeze(item, name, attributes) for name, item in variables.items()}
         copy = types.FunctionType(
             code,
@@ -153,9 +161,10 @@ class Freezer:
                 for name, item in enclosed.items()
             ),
         )
-        vars(copy).update(vars(function))
+        self.in_game = outer
+        vars(copy).update(vars(function) | ({"game": True} if outer else {}))
         wrapped = self.wrap(copy)
-        self.copies[function] = (order, wrapped)
+        self.copies[key] = (order, wrapped)
         return wrapped
 
 
@@ -199,6 +208,13 @@ def _assigns_outside(code: types.CodeType) -> bool:
         for part in nested_code(code)
         for instruction in dis.get_instructions(part)
     )
+
+
+@functools.lru_cache(maxsize=1024)
+def _catches(code: types.CodeType) -> bool:
+    """Compiled code raises other errors than Python, and in fewer cases."""
+    instructions = (each for part in nested_code(code) for each in dis.get_instructions(part))
+    return any(instruction.opname == "PUSH_EXC_INFO" for instruction in instructions)
 
 
 def nested_code(code: types.CodeType) -> Iterator[types.CodeType]:

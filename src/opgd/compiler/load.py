@@ -21,7 +21,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from opgd.arrays import Function
 from opgd.compiler import cache, overloads  # noqa: F401 (importing registers the overloads)
 from opgd.compiler.freeze import Freezer, NotCompilableError
-from opgd.compiler.substitution import Substituting
+from opgd.compiler.passes import GamePipeline, UsersPipeline
 from opgd.files import sha256
 
 _loaded: dict[str, Function] = {}
@@ -35,6 +35,8 @@ def compiled(function: Function, example: tuple[Any, ...]) -> Function:
 
     The result checks no types: call it only with tuples of the same types as `example`.
     """
+    if numba.config.DISABLE_JIT:
+        raise NotCompilableError("NUMBA_DISABLE_JIT is set")
     signature = (numba.typeof(example),)
     dry_run = Freezer(lambda copy: copy)
     dry_run.freeze(function, function.__name__)
@@ -62,7 +64,9 @@ def _jit(key: str, function: Function) -> Function:
     is_checked = "unchecked" not in marks
     return numba.njit(
         _named(function, key),
-        pipeline_class=Substituting if is_checked else Compiler,
+        pipeline_class=(GamePipeline if "game" in marks else UsersPipeline)
+        if is_checked
+        else Compiler,
         boundscheck=is_checked,
         error_model="numpy",
         fastmath={"reassoc", "contract", "nsz"} if "vectorised" in marks else False,
@@ -116,6 +120,8 @@ def _forward(arguments: Any) -> Any:
 
 def _first_cause(error: Exception) -> str:
     """The first line of the user's that Numba blames, and the gist of its complaint."""
+    if refusal := re.search(r"line \d+ of .* may treat differently", str(error)):
+        return refusal[0]  # from `vetting`, however deeply Numba has wrapped it
     text = re.sub(r"\x1b\[\d+m", "", str(error))
     lines = (line.strip() for line in text.splitlines())
     preamble = ("Failed in nopython", "- Resolution failure")
@@ -137,4 +143,7 @@ def _toolchain() -> tuple[Any, ...]:
         llvmlite.binding.get_host_cpu_features().flatten(),
     )
     compiler = [sha256(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
-    return sys.version, numba.__version__, np.__version__, processor, compiler
+    # Those of Numba's settings that may change the code, such as NUMBA_BOUNDSCHECK.
+    names = "BOUNDSCHECK OPT LOOP_VECTORIZE SLP_VECTORIZE ENABLE_AVX DISABLE_INTEL_SVML"
+    settings = [repr(getattr(numba.config, name)) for name in names.split()]
+    return settings, sys.version, numba.__version__, np.__version__, processor, compiler

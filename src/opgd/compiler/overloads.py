@@ -5,11 +5,11 @@ import operator
 from typing import Any
 
 import numpy as np
-from numba import literal_unroll, types
+from numba import from_dtype, literal_unroll, types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, models, overload, register_model, typeof_impl
 
-from opgd.compiler.freeze import Constants
+from opgd.compiler.freeze import Constants, FrozenList
 from opgd.compiler.normals import INLINE, draw_normal
 from opgd.compiler.primitives import WRONG_SIZE, borrow, decay, standard_normal, store
 from opgd.errors import InputError
@@ -90,3 +90,22 @@ def _look_up(constants: Any, key: Any) -> Any:
     if isinstance(frozen, Constants) and getattr(key, "literal_value", None) in vars(frozen):
         value = vars(frozen)[key.literal_value]
         return lambda constants, key: value
+
+
+class FrozenListType(types.Array):
+    """Its own type, so that `vetting` can refuse what a list and an array do differently."""
+
+    def __init__(self, dtype: Any, ndim: int, layout: str) -> None:
+        super().__init__(dtype, ndim, layout, True, f"list({dtype}, {ndim}d, {layout})")
+
+    def copy(self, *arguments: Any, **changes: Any) -> Any:
+        array = super().copy(*arguments, **changes)
+        return array if array.mutable else FrozenListType(array.dtype, array.ndim, array.layout)
+
+
+register_model(FrozenListType)(models.ArrayModel)
+
+
+@typeof_impl.register(FrozenList)
+def _type_of_list(value: Any, context: Any) -> Any:
+    return FrozenListType(from_dtype(value.dtype), value.ndim, "C")

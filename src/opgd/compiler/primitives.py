@@ -20,6 +20,12 @@ def unchecked(function: F) -> F:
     return function
 
 
+def calls_game(function: F) -> F:
+    """`unchecked`, and whatever it calls is a game's code, which must agree with its Python."""
+    vars(function)["calls_game"] = True
+    return unchecked(function)
+
+
 def lean(function: F) -> F:
     """`unchecked`, and without reference counting, so it can neither make nor return an array."""
     vars(function)["lean"] = True

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from opgd.arrays import Array, require_count
-from opgd.equilibrium.differences import EPSILON
 from opgd.equilibrium.expectation import DRAWS
-from opgd.equilibrium.model import Model
+from opgd.equilibrium.model import Model, modelled
 from opgd.equilibrium.region import Region
 from opgd.errors import InputError
 from opgd.game import Game
@@ -42,7 +41,12 @@ def monotonicity(game: Game, *, points: int | None = None, draws: int = DRAWS) -
     >>> round(found.modulus, 4), found.share, found.strongly_monotone
     (1.0, 1.0, True)
     """
-    model = Model(game, draws)
+    with modelled(game, draws) as model:
+        return _monotonicity(model.rough, points)
+
+
+def _monotonicity(model: Model, points: int | None) -> Monotonicity:
+    game = model.game
     region, basis = model.region, _tangent_basis(model.region)
     if points is None:
         points = int(np.clip(4096 // game.size**2, 16, 256))  # a Jacobian costs 4·size² losses
@@ -55,7 +59,7 @@ def monotonicity(game: Game, *, points: int | None = None, draws: int = DRAWS) -
         symmetric = (jacobian + jacobian.T) / 2
         sizes = np.maximum(np.abs(model.losses_at(x)), model.scales)
         # A loss's rounding error is divided by two steps, its cube root and its fourth root.
-        error = (EPSILON * sizes) ** (5 / 12) * model.scales ** (7 / 12)
+        error = (game.precision * sizes) ** (5 / 12) * model.scales ** (7 / 12)
         rounding = 128 * model.by_coordinate(error)
         # A change of units keeps the sign, and shows it when the sets' widths differ greatly.
         beyond_rounding = symmetric * np.outer(region.unit, region.unit) - np.diag(rounding)

@@ -29,7 +29,7 @@ def first_order_point(
         return x, weight * field(x) + (v - x) / unit
 
     # v − x starts as the part of −H that the boundary holds back, so a solution there stays put.
-    push = weight * field(start) * unit
+    push = np.nan_to_num(weight * field(start) * unit)
     length = 1e-4 / max(np.abs(push / unit).max(), 1.0)
     pushed = start - length * push
     v = start + (pushed - region.project(pushed)) / length
@@ -45,6 +45,8 @@ def first_order_point(
         fresh = slopes is None
         if slopes is None:
             slopes = weight[:, None] * jacobian(x) * unit
+        if not np.isfinite(slopes.sum() + size):
+            break
         kept = _projection_slopes(region, v)
         step = np.linalg.lstsq(slopes @ kept + identity - kept, -error, rcond=1e-12)[0] * unit
         # Insisting on descent at every step would stall where the active constraints change.

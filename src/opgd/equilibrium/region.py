@@ -1,5 +1,6 @@
 """Where a search looks: the action sets of one agent or of all."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from opgd.arrays import Array
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.game.sets import ActionSet, Box, jointly
+from opgd.game.sets import ActionSet, Box, Simplex, jointly
 
 WINDOW = 10.0  # an unbounded coordinate is scanned this many typical sizes around its typical value
 HORIZON = 1e6  # and followed downhill for this many windows
+LEAST_SIZE = 1e-6  # of an action at zero, as a share of its bounds' width
 
 
 class Region:
@@ -19,7 +21,6 @@ class Region:
     def __init__(self, game: Game, agents: Sequence[int]) -> None:
         self.windows = [_cut(game, i, WINDOW) for i in agents]
         self.sets = [_cut(game, i, WINDOW * HORIZON) for i in agents]
-        self.bounded = all(self.sets[k] is game.actions[i] for k, i in enumerate(agents))
         self.low = np.concatenate([each.low for each in self.sets])
         self.high = np.concatenate([each.high for each in self.sets])
         self.size = len(self.low)
@@ -35,9 +36,12 @@ class Region:
         #: measuring in these units does not change the projection.
         self.unit = np.where(self.width > 0, self.width, 1.0)
         self.center = self.project(self.corner + self.width / 2)
-        #: The two ends, if the region is a bounded line segment.
+        #: The feasible point nearest to zero, near which generous bounds hide most actions.
+        self.origin = self.project(np.zeros(self.size))
+        self.precision = game.precision  #: the share of a loss that may be rounding or chance
+        #: The two ends, if the region is a line segment.
         self.ends: tuple[Array, Array] | None = None
-        if self.bounded and sum(each.freedom for each in self.sets) == 1:
+        if sum(each.freedom for each in self.sets) == 1:
             first = np.where(np.arange(self.size) == 0, self.low, self.high)
             self.ends = first, np.where(np.arange(self.size) == 0, self.high, self.low)
 
@@ -51,6 +55,38 @@ class Region:
 
     def distance(self, x: Array, y: Array) -> float:
         return float(np.abs((x - y) / self.unit).max())
+
+    def sizes(self, x: Array) -> Array:
+        """Each coordinate's own size, which has nothing to do with how generous its bounds are."""
+        width = np.where(self.width > 0, self.width, 1.0)
+        sizes = np.maximum(np.abs(x), LEAST_SIZE * width)
+        return self.evened(np.minimum(sizes, np.where(self.width > 0, self.high - self.low, 1.0)))
+
+    def evened(self, lengths: Array) -> Array:
+        """The lengths, made one number throughout each ball or simplex."""
+        for each, part in zip(self.sets, self.slices, strict=True):
+            if not isinstance(each, Box):
+                lengths[part] = each.total if isinstance(each, Simplex) else lengths[part].max()
+        return lengths
+
+    def apart(self, x: Array, y: Array) -> float:
+        """The distance as a share of the points' own sizes."""
+        return float((np.abs(x - y) / np.maximum(self.sizes(x), self.sizes(y))).max())
+
+    def neighbours(self, x: Array, radius: Array, count: int) -> Array:
+        """Feasible points within about `radius` of x, in the same directions on every call."""
+        return np.array([self.project(point) for point in x + radius * _offsets(count, self.size)])
+
+    def is_on_edge(self, x: Array) -> bool:
+        """Whether x is on a bound, or beyond the window in which an unbounded action is sought."""
+        return bool(((x <= self.corner) | (x >= self.corner + self.width))[self.width > 0].any())
+
+    def shrunk(self, count: int) -> Array:
+        """That many uniform points in each of ever smaller copies of it around its origin."""
+        if all(isinstance(each, Simplex) for each in self.sets):
+            return np.empty((0, self.size))
+        shares = np.repeat(10.0 ** -np.arange(0.5, 6.1, 0.5), count)[:, None]
+        return self.clip(self.origin + shares * (self.uniform(len(shares)) - self.origin))
 
     def uniform(self, count: int) -> Array:
         """The same uniform points on every call, one in each row."""
@@ -78,6 +114,11 @@ class Region:
         above = np.isinf(self._true_high) & (x > (self.high + self.center) / 2)
         if (below | above).any():
             raise InputError(f"{what} still falls at {x}, so it has no minimum: bound the actions")
+
+
+@functools.cache
+def _offsets(count: int, size: int) -> Array:
+    return np.random.default_rng(0).uniform(-1, 1, (count, size))
 
 
 def _cut(game: Game, i: int, reach: float) -> ActionSet:

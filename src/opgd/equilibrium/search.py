@@ -7,83 +7,107 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opgd.arrays import Array
-from opgd.equilibrium.differences import Objective, gradient, typical_size
+from opgd.equilibrium.differences import Objective, framed, gradient, typical_size
+from opgd.equilibrium.line import FLAT_DENSITY, Line
 from opgd.equilibrium.region import Region
 from opgd.game.sets import Ball, Simplex
 
-LINE_POINTS = 193
 SCAN_POINTS = 512
-AXIS_POINTS = 33
+SHRUNK_POINTS = 24  # at each smaller scale
 VALLEYS = 8
+AGREEING = 4  # descents that end at one value, after which the rest are not made
+AXIS_DENSITY = 1 / 6
+FRAMES = 6  # a descent that leaves the scale at which it began starts again, up to this often
 
 Found = tuple[float, Array]  # a value and where it is taken
 
 
-def minimise(function: Objective, region: Region, guesses: Sequence[Array]) -> Found:
-    """The lowest point found. It is never worse than the feasible `guesses`, which win ties."""
+def minimise(
+    function: Objective,
+    region: Region,
+    guesses: Sequence[Array],
+    rough: Objective | None = None,
+    rivals: Any = (),
+) -> Found:
+    """The lowest point found. It is never worse than the feasible `guesses`, which win ties.
+
+    Args:
+        rough: A cheaper function of about the same shape, on which to look for the valleys.
+        rivals: Numbers near which a search along a line looks closely.
+    """
     found = [(function(guess), guess) for guess in guesses]
-    if region.ends is not None:
-        found += _search_segment(function, region, guesses)
-    elif region.width.any():
-        found += _search_volume(function, region, guesses)
-    return _lowest(found)
+    if not region.width.any():
+        return _lowest(found)
+    if region.ends is None:
+        best = _search_volume(rough or function, region, guesses)
+    else:
+        line, at = _along(rough or function, region, guesses[0], 0)
+        value, t = line.search(guesses[0][0], rivals)
+        best = value, at(t)
+    if rough is None:
+        return _lowest([*found, best])
+    starts = [best[1]] + [
+        guess for guess in guesses if region.apart(guess, best[1]) > 0.3 and region.ends is not None
+    ]
+    return _lowest([*found, *(_polish(function, region, start) for start in starts)])
 
 
 def _lowest(found: Sequence[Found]) -> Found:
     return min(found, key=lambda each: each[0])
 
 
-def _search_segment(function: Objective, region: Region, guesses: Sequence[Array]) -> list[Found]:
-    from scipy.optimize import minimize_scalar
+def _polish(function: Objective, region: Region, start: Array) -> Found:
+    if region.ends is None:
+        return _descend(function, region, start)
+    line, at = _along(function, region, start, 0)
+    value, t = line.search_near(start[0], framed(function, region, start).unit[0])
+    return value, at(t)
 
-    assert region.ends is not None
-    first, span = region.ends[0], region.ends[1] - region.ends[0]
 
-    def at(share: Any) -> Array:
-        return region.clip(first + share * span)
+def _along(function: Objective, region: Region, x: Array, k: int) -> tuple[Line, Any]:
+    """The function on the line through x on which coordinate k varies, and that line's points."""
+    parts = zip(region.sets, region.slices, strict=True)
+    each, part = next(pair for pair in parts if pair[1].start <= k < pair[1].stop)
+    rest = np.where(np.arange(part.start, part.stop) == k, 0.0, x[part])
+    if isinstance(each, Simplex) and not rest.any():
+        rest = np.where(np.arange(part.start, part.stop) == k, 0.0, 1.0)
 
-    # Points just inside the ends tell a minimum at an end from one near it.
-    extra = [1e-7, 1 - 1e-7, *((guess[0] - first[0]) / region.unit[0] for guess in guesses)]
-    shares = np.unique(np.concatenate([np.linspace(0, 1, LINE_POINTS), extra]))
-    shares = shares[np.diff(shares, prepend=-1) > 1e-9]  # closer values differ only by rounding
-    points = at(shares[:, None])
+    def at(t: float) -> Array:
+        point = x.copy()
+        if isinstance(each, Simplex):  # a line through the vertex stays on the simplex
+            point[part] = (each.total - t) * (rest / rest.sum())
+        point[k] = t
+        return region.project(point) if isinstance(each, Ball) else point
+
+    window = region.corner[k], min(region.corner[k] + region.width[k], region.high[k])
+    return Line(lambda t: function(at(t)), region.low[k], region.high[k], window), at
+
+
+def _search_volume(function: Objective, region: Region, guesses: Sequence[Array]) -> Found:
+    nearby = region.neighbours(guesses[0], region.sizes(guesses[0]) / 1000, 4)
+    is_flat = len({function(point) for point in (guesses[0], *nearby)}) == 1
+    density = FLAT_DENSITY if is_flat else 1
+    points = np.vstack(
+        [region.spread(SCAN_POINTS * density), region.shrunk(SHRUNK_POINTS * density)]
+    )
     values = np.array([function(point) for point in points])
-    found = [(float(values.min()), points[values.argmin()])]
-
-    left, middle, right = values[:-2], values[1:-1], values[2:]
-    valleys = 1 + np.flatnonzero((middle < left) & (middle <= right))
-    # A convex valley cannot sink below the extension of its steeper side.
-    gaps = np.diff(shares)
-    slopes = np.abs(np.diff(values)) / gaps
-    floors = values[1:-1] - np.maximum(slopes[:-1] * gaps[1:], slopes[1:] * gaps[:-1])
-    for k in sorted(valleys, key=lambda k: floors[k - 1])[: 2 * VALLEYS]:
-        if floors[k - 1] > _lowest(found)[0]:
+    found: list[Found] = []
+    for start in (*guesses, *points[_valleys(points / region.unit, values)]):
+        found.append(_descend(function, region, start))
+        if len(found) == AGREEING and all(region.apart(x, found[0][1]) < 1e-3 for _, x in found):
             break
-        # Brent's precision is relative, so it works on the offset from the scanned point.
-        result = minimize_scalar(
-            lambda offset, share=shares[k]: function(at(share + offset)),
-            bounds=(-gaps[k - 1], gaps[k]),
-            method="bounded",
-            options={"xatol": 1e-11},
-        )
-        found.append((float(result.fun), at(shares[k] + result.x)))
-    return found
-
-
-def _search_volume(function: Objective, region: Region, guesses: Sequence[Array]) -> list[Found]:
-    points = region.spread(SCAN_POINTS)
-    values = np.array([function(point) for point in points])
-    scale = typical_size(values - np.median(values))
-    starts = [*guesses, *points[_valleys(points / region.unit, values)]]
-    found = [_descend(function, region, start, scale) for start in starts]
     # A scan is sparse in many dimensions, so also look along each axis through the best point.
     for _ in range(3):
-        best = _lowest(found)
-        moved = _scan_axes(function, region, best)
-        if moved[0] >= best[0] - 1e-12 * scale:
+        best = moved = _lowest(found)
+        for k in np.flatnonzero(region.width):
+            line, at = _along(function, region, moved[1], k)
+            value, t = line.search(moved[1][k], density=AXIS_DENSITY)
+            moved = _lowest([moved, (value, at(t))])
+        found.append(moved)
+        if region.apart(moved[1], best[1]) < 1e-6:
             break
-        found.append(_descend(function, region, moved[1], scale))
-    return found
+        found.append(_descend(function, region, moved[1]))
+    return _lowest(found)
 
 
 def _valleys(points: Array, values: Array) -> NDArray[np.intp]:
@@ -99,23 +123,19 @@ def _valleys(points: Array, values: Array) -> NDArray[np.intp]:
     return order[: len(lowest)][is_valley][:VALLEYS]
 
 
-def _scan_axes(function: Objective, region: Region, best: Found) -> Found:
-    for k in np.flatnonzero(region.width):
-        points = np.tile(best[1], (AXIS_POINTS, 1))
-        points[:, k] = region.corner[k] + np.linspace(0, region.width[k], AXIS_POINTS)
-        for each, part in zip(region.sets, region.slices, strict=True):
-            if isinstance(each, Simplex) and part.start <= k < part.stop:
-                # A line through the vertex stays on the simplex, unlike one along the axis.
-                rest = np.where(np.arange(part.start, part.stop) == k, 0.0, best[1][part])
-                if rest.sum() > 0:
-                    weights = points[:, k].copy()
-                    points[:, part] = np.outer(each.total - weights, rest / rest.sum())
-                    points[:, k] = weights
-        best = _lowest([best, *((function(x), x) for x in map(region.project, points))])
+def _descend(function: Objective, region: Region, start: Array) -> Found:
+    best = function(start), start
+    for _ in range(FRAMES if np.isfinite(best[0]) else 0):
+        local, before = framed(function, region, best[1]), best[1]
+        nearby = local.neighbours(before, local.unit / 2, 8)
+        scale = typical_size([function(point) - best[0] for point in nearby])
+        best = _descend_in_frame(function, local, before, scale)
+        if local.distance(best[1], before) < 0.5:
+            break
     return best
 
 
-def _descend(function: Objective, region: Region, start: Array, scale: float) -> Found:
+def _descend_in_frame(function: Objective, region: Region, start: Array, scale: float) -> Found:
     """A local minimum, sought in units in which the region and the function vary by about 1."""
     from scipy.optimize import Bounds, minimize
 
@@ -125,13 +145,16 @@ def _descend(function: Objective, region: Region, start: Array, scale: float) ->
         return region.clip(start + u * region.unit)
 
     result = minimize(
-        lambda u: (function(at(u)) - level) / divisor,
+        lambda u: min((function(at(u)) - level) / divisor, 1e30),
         np.zeros(region.size),
         jac=lambda u: gradient(function, region, at(u), scale) * region.unit / divisor,
         bounds=Bounds((region.low - start) / region.unit, (region.high - start) / region.unit),
         constraints=_constraints(region, start),
         method="SLSQP",  # on boxes too: L-BFGS-B's BLAS threads stall on a busy machine
-        options={"ftol": 1e-15, "maxiter": 200 + 10 * region.size},
+        options={
+            "ftol": 5 * region.precision if region.precision < 1e-9 else region.precision / 100,
+            "maxiter": 200 + 10 * region.size,
+        },
     )
     end = region.project(at(np.nan_to_num(result.x)))
     return _lowest([(level, start), (function(end), end)])
@@ -144,11 +167,14 @@ def _constraints(region: Region, start: Array) -> list[dict[str, Any]]:
         return {"type": "eq", "fun": lambda u: inside @ u, "jac": lambda u: inside}
 
     def in_ball(inside: Array) -> dict[str, Any]:
-        offset = (start - region.center) / region.unit
+        offset, radius = (
+            (start - region.center) / region.unit,
+            inside @ (region.width / region.unit) / inside.sum() / 2,
+        )
         return {
             "type": "ineq",
-            "fun": lambda u: 0.25 - inside @ (u + offset) ** 2,  # the unit is the diameter
-            "jac": lambda u: -2 * inside * (u + offset),
+            "fun": lambda u: (radius**2 - inside @ (u + offset) ** 2) / radius,
+            "jac": lambda u: -2 * inside * (u + offset) / radius,
         }
 
     constraints = []

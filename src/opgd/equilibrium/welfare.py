@@ -6,13 +6,16 @@ import numpy as np
 
 from opgd.arrays import Array
 from opgd.equilibrium import differences
+from opgd.equilibrium.certificate import TOLERANCE
 from opgd.equilibrium.expectation import DRAWS
-from opgd.equilibrium.model import Model
+from opgd.equilibrium.model import Model, modelled
 from opgd.equilibrium.newton import first_order_point
 from opgd.equilibrium.search import minimise
-from opgd.equilibrium.solve import ROUNDING, STARTS, TOLERANCE, Search
+from opgd.equilibrium.solve import STARTS, Search
 from opgd.errors import InputError
 from opgd.game import Game
+
+ROUNDING = 4 * differences.EPSILON
 
 
 def social_optimum(game: Game, *, draws: int = DRAWS) -> Array:
@@ -30,8 +33,8 @@ def social_optimum(game: Game, *, draws: int = DRAWS) -> Array:
     >>> print(social_optimum(game).sum().round(6))
     3.0
     """
-    model = Model(game, draws)
-    return _optimum(model, [model.point])
+    with modelled(game, draws) as model:
+        return _optimum(model, [model.point])
 
 
 def price_of_anarchy(game: Game, *, starts: int = STARTS, draws: int = DRAWS) -> float:
@@ -55,14 +58,21 @@ def price_of_anarchy(game: Game, *, starts: int = STARTS, draws: int = DRAWS) ->
     >>> round(price_of_anarchy(game), 6)
     0.888889
     """
-    model = Model(game, draws)
+    with modelled(game, draws) as model:
+        return _price_of_anarchy(model, starts)
+
+
+def _price_of_anarchy(model: Model, starts: int) -> float:
     search = Search(model, starts)
     equilibria = sorted(search.equilibria(), key=lambda x: model.losses_at(x).sum())
     if not equilibria:
         raise search.failure()
     worst = model.losses_at(equilibria[-1]).sum()
-    losses = model.losses_at(_optimum(model, equilibria[:1]))
-    best, zero = losses.sum(), TOLERANCE * model.scales.sum() + ROUNDING * np.abs(losses).sum()
+    losses = model.losses_at(optimum := _optimum(model, equilibria[:1]))
+    best, zero = (
+        losses.sum(),
+        TOLERANCE * model.around(optimum).scales.sum() + ROUNDING * np.abs(losses).sum(),
+    )
     if abs(best) <= zero or (best < 0 and worst > zero):
         raise InputError(
             f"the social cost is {worst:.6g} at the worst equilibrium and {best:.6g} at the "
@@ -76,13 +86,16 @@ def _optimum(model: Model, guesses: Sequence[Array]) -> Array:
     region = model.region
 
     def cost(x: Array) -> float:
-        return sum(loss(x) for loss in model.losses)
+        return float(model.losses_at(x).sum())
 
-    least, x = minimise(cost, region, guesses)
+    rough = None if model.rough is model else lambda x: float(model.rough.losses_at(x).sum())
+    least, x = minimise(cost, region, guesses, rough)
     region.require_within_horizon(x, "the social cost")
 
     # Values locate a minimum to only half their digits; the gradient does better.
-    scale = differences.typical_size(np.diff([cost(point) for point in region.uniform(16)]))
+    region = differences.framed(cost, region, x)
+    nearby = region.neighbours(x, region.unit / 2, 16)
+    scale = differences.typical_size(np.diff([cost(point) for point in nearby]))
 
     def gradient(y: Array) -> Array:
         return differences.gradient(cost, region, y, scale)

@@ -80,6 +80,8 @@ def regression(
         shrink = 1.0 if rescale is None else 1 - rate * value_at(model.ridge, t)
         misfit = size = 0.0
         for i in range(agents):
+            if model.skips[i]:
+                continue
             predict(model, memory, i, points[i])
             before = after = 1.0
             if rescale is not None:
@@ -111,6 +113,9 @@ def regression(
         "step": step.packed(),
         "ridge": (ridge or PowerLaw(0)).packed(),
         "scale": np.ones(agents),
+        "skips": Scratch(
+            np.zeros(agents, np.int64)
+        ),  # set for an agent whose observation is missing
         "value": Scratch(np.zeros(outputs)),
         "fit": Scratch(np.zeros(2)),  # recent sums of |residual| and of |target|
     }

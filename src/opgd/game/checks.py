@@ -7,7 +7,7 @@ import numpy as np
 
 from opgd.arrays import Array, finite_array, require_count
 from opgd.errors import InputError
-from opgd.game.convention import Calls, DataLayout, Functions
+from opgd.game.convention import DOUBLE, SINGLE, Calls, DataLayout, Functions
 from opgd.game.space import ActionSpace
 
 TRIALS = 3
@@ -66,10 +66,13 @@ def data_layout(
 
 
 def check_functions(
-    space: ActionSpace, functions: Functions, layout: DataLayout, calls: Calls
-) -> bool:
-    """Raise on any mistake, and return whether the loss is random."""
-    rng, noisy_loss = np.random.default_rng(0), False
+    space: ActionSpace, functions: Functions, layout: DataLayout
+) -> tuple[bool, float]:
+    """Raise on any mistake. Returns whether the loss is random, and the functions' precision."""
+    rng, noisy_loss, is_rough = np.random.default_rng(0), False, []
+    # A loss in single precision, or with a large constant, needs a wider step than most.
+    ladder = (Calls(space, functions, layout, step) for step in (6e-6, 1e-3, 1e-2, 1e-4))
+    quotients = [calls.derived_gradients for calls in ladder] if functions.loss_gradient else []
     if space.exploration is not None:
         space.explore(rng)
     for x in _points(space):
@@ -86,10 +89,32 @@ def check_functions(
             noisy_loss |= bool(value != _returned(functions, "loss", i, x, presented))
             if functions.loss_gradient is not None:
                 given = _call(functions, "loss_gradient", i, x, presented)
-                expected = np.zeros(space.actions[i].size), np.zeros(len(z))
-                calls.derived_gradients(i, x.copy(), z.copy(), *expected, functions.extra)
-                _check_gradient(i, x, z, float(value), given, expected)
-    return noisy_loss
+                sizes = space.actions[i].size, len(z)
+                _check_gradient(functions, quotients, sizes, i, x, z, float(value), given)
+            is_rough.append(_is_rough(space, functions, layout, i, x, z, rng))
+    return noisy_loss, SINGLE if not noisy_loss and 2 * sum(is_rough) > len(is_rough) else DOUBLE
+
+
+def _is_rough(
+    space: ActionSpace,
+    functions: Functions,
+    layout: DataLayout,
+    i: int,
+    x: Array,
+    z: Array,
+    rng: Any,
+) -> bool:
+    """Whether the loss, along a very short line, scatters by more than double precision does."""
+    towards, values = space.trial_point(rng) - x, []
+    for share in 3e-6 * np.arange(6):
+        moved = space.project(x + share * towards)
+        data = (
+            z * (1 + share)
+            if functions.response is None
+            else _returned(functions, "response", i, moved).ravel()
+        )
+        values.append(_returned(functions, "loss", i, moved, data[0] if layout.scalar else data))
+    return bool(abs(np.diff(values, 5)[0]) > 1e-9 * np.abs(values).max())
 
 
 def _check_data(
@@ -121,24 +146,44 @@ def _check_data(
 
 
 def _check_gradient(
-    i: int, x: Array, z: Array, loss: float, pair: Any, expected: tuple[Array, Array]
+    functions: Functions,
+    quotients: list[Any],
+    sizes: tuple[int, int],
+    i: int,
+    x: Array,
+    z: Array,
+    loss: float,
+    pair: Any,
 ) -> None:
+    """Each value must agree with one of the difference `quotients`, which differ in their steps."""
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise InputError(
             "loss_gradient(i, x, z) must return a pair: the gradient in agent i's own action "
             f"and the gradient in z. It returned {pair!r}"
         )
-    # Differences lose about eps / step of the loss's own size.
-    slack = 1e-8 * abs(loss) + 1e-4 * max(np.abs(part).max() for part in expected)
-    for part, value, numerical in zip(("own action", "data"), pair, expected, strict=True):
-        given = _vector(value, "each part of loss_gradient(i, x, z)").ravel()
-        where = f"loss_gradient(i, x, z) gives {given} as agent {i}'s gradient in its {part}"
-        if given.size != numerical.size:
-            raise InputError(f"{where}, which needs {numerical.size} values")
-        if not np.allclose(given, numerical, rtol=1e-3, atol=slack + 1e-9):
-            raise InputError(
-                f"{where} at x = {x}, z = {z}, but differences of the loss give {numerical}"
-            )
+    names = "own action", "data"
+    parts = [_vector(value, "each part of loss_gradient(i, x, z)").ravel() for value in pair]
+    wheres = [
+        f"loss_gradient(i, x, z) gives {part} as agent {i}'s gradient in its {name}"
+        for part, name in zip(parts, names, strict=True)
+    ]
+    for part, size, where in zip(parts, sizes, wheres, strict=True):
+        if part.size != size:
+            raise InputError(f"{where}, which needs {size} values")
+    given, agrees, found = np.concatenate(parts), np.zeros(sum(sizes), bool), []
+    for quotient in quotients:
+        numerical = np.zeros(sum(sizes))
+        quotient(i, x.copy(), z.copy(), *np.split(numerical, sizes[:1]), functions.extra)
+        # Differences lose about eps / step of the loss's own size.
+        slack = 1e-8 * abs(loss) + 1e-4 * np.abs(numerical).max() + 1e-9
+        agrees |= np.isclose(given, numerical, rtol=1e-3, atol=slack)
+        if agrees.all():
+            return
+        found.append(np.split(numerical, sizes[:1]))
+    wrong = int(agrees[: sizes[0]].all())
+    raise InputError(
+        f"{wheres[wrong]} at x = {x}, z = {z}, but differences of the loss give {found[1][wrong]}"
+    )
 
 
 def _points(space: ActionSpace) -> Iterator[Array]:

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Array
-from opgd.compiler.primitives import standard_normal, store, unchecked
+from opgd.compiler.primitives import calls_game, standard_normal, store, unchecked
 from opgd.game.space import ActionSpace
 
-DIFFERENCE = 6e-6  # about the cube root of the machine epsilon, where a central difference is best
+DOUBLE, SINGLE = float(np.finfo(float).eps), float(np.finfo(np.float32).eps)
+#: By a function's precision, about its cube root, at which a central difference is best.
+DIFFERENCES = {DOUBLE: 6e-6, SINGLE: 5e-3}
 
 
 class Functions(NamedTuple):
@@ -33,10 +35,10 @@ class DataLayout(NamedTuple):
 
 
 @unchecked
-def stencil(value: float, low: float, high: float) -> tuple[float, float]:
+def stencil(value: float, low: float, high: float, share: float) -> tuple[float, float]:
     """Two points around `value` within the bounds, beyond which a game may be undefined."""
     value, unit = float(value), high - low if high - low < 1 else 1.0
-    step = DIFFERENCE * (abs(value) if abs(value) > unit else unit)
+    step = share * (abs(value) if abs(value) > unit else unit)
     left, right = value - step, value + step
     return left if left > low else low, right if right < high else high
 
@@ -44,48 +46,51 @@ def stencil(value: float, low: float, high: float) -> tuple[float, float]:
 class Calls:
     """Functions that write into their arguments. Data vectors are padded to the longest."""
 
-    def __init__(self, space: ActionSpace, functions: Functions, layout: DataLayout) -> None:
+    def __init__(
+        self, space: ActionSpace, functions: Functions, layout: DataLayout, difference: float
+    ) -> None:
+        """`difference` is the step of a difference quotient, as a share of the value that moves."""
         response, user_sample, transition, user_loss, loss_gradient, _ = functions
         # Python indexes lists fastest, and the compiler turns them into arrays.
         arrays = layout.sizes, space.edges, space.low, space.high
         sizes, edges, low, high = (array.tolist() for array in arrays)
         exploration: Any = space.exploration
 
-        @unchecked
+        @calls_game
         def as_number(i: int, z: Array) -> Any:
             return z[0]
 
-        @unchecked
+        @calls_game
         def as_vector(i: int, z: Array) -> Any:
             return z[: sizes[i]]
 
         presented = as_number if layout.scalar else as_vector
 
-        @unchecked
+        @calls_game
         def gaussian(i: int, x: Array, z: Array, noise: Array, rng: Generator, extra: Any) -> None:
             store(z[: sizes[i]], response(i, x, *extra))
             for r in range(sizes[i]):
                 z[r] += noise[i, r] * standard_normal(rng)
 
-        @unchecked
+        @calls_game
         def custom(i: int, x: Array, z: Array, noise: Array, rng: Generator, extra: Any) -> None:
             store(z[: sizes[i]], user_sample(i, x, rng, *extra))
 
-        @unchecked
+        @calls_game
         def markov(i: int, x: Array, z: Array, noise: Array, rng: Generator, extra: Any) -> None:
             store(z[: sizes[i]], transition(i, x, presented(i, z), rng, *extra))
 
-        @unchecked
+        @calls_game
         def loss(i: int, x: Array, z: Array, extra: Any) -> float:
             return user_loss(i, x, presented(i, z), *extra)
 
-        @unchecked
+        @calls_game
         def supplied(i: int, x: Array, z: Array, own: Array, data: Array, extra: Any) -> None:
             by_action, by_data = loss_gradient(i, x, presented(i, z), *extra)
             store(own, by_action)
             store(data[: sizes[i]], by_data)
 
-        @unchecked
+        @calls_game
         def slope(i: int, x: Array, z: Array, moved: Array, k: int, ends: Any, extra: Any) -> float:
             """The loss's difference quotient in `moved[k]`, where `moved` is x or z."""
             middle = moved[k]
@@ -96,19 +101,21 @@ class Calls:
             moved[k] = middle
             return (after - before) / (ends[1] - ends[0]) if ends[1] > ends[0] else 0.0
 
-        @unchecked
+        @calls_game
         def derived(i: int, x: Array, z: Array, own: Array, data: Array, extra: Any) -> None:
             for k in range(edges[i], edges[i + 1]):
-                own[k - edges[i]] = slope(i, x, z, x, k, stencil(x[k], low[k], high[k]), extra)
+                own[k - edges[i]] = slope(
+                    i, x, z, x, k, stencil(x[k], low[k], high[k], difference), extra
+                )
             for r in range(sizes[i]):
-                data[r] = slope(i, x, z, z, r, stencil(z[r], -np.inf, np.inf), extra)
+                data[r] = slope(i, x, z, z, r, stencil(z[r], -np.inf, np.inf, difference), extra)
 
-        @unchecked
+        @calls_game
         def jacobian(i: int, x: Array, out: Array, scratch: Array, extra: Any) -> None:
             """out[k] = ∂fᵢ/∂x[k] for agent i's own coordinates k."""
             for k in range(edges[i], edges[i + 1]):
                 middle = x[k]
-                left, right = stencil(middle, low[k], high[k])
+                left, right = stencil(middle, low[k], high[k], difference)
                 x[k] = left
                 store(scratch[: sizes[i]], response(i, x, *extra))
                 x[k] = right
@@ -117,7 +124,7 @@ class Calls:
                 for r in range(sizes[i]):
                     out[k, r] = (out[k, r] - scratch[r]) / (right - left) if right > left else 0.0
 
-        @unchecked
+        @calls_game
         def explore(x: Array, rng: Generator) -> None:
             store(x, exploration(rng))
 

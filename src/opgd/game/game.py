@@ -1,6 +1,9 @@
 """A decision-dependent game, defined by plain Python functions."""
 
+import copy
+import itertools
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,9 +13,12 @@ from opgd import fields
 from opgd.arrays import Array, Function
 from opgd.errors import InputError
 from opgd.game import checks
-from opgd.game.convention import Calls, Functions
+from opgd.game.consistency import check_mean
+from opgd.game.convention import DIFFERENCES, Calls, DataLayout, Functions
 from opgd.game.sets import ActionSet
+from opgd.game.snapshot import snapshot
 from opgd.game.space import ActionSpace
+from opgd.game.table import Table
 
 
 class Game(ActionSpace):
@@ -29,6 +35,10 @@ class Game(ActionSpace):
         noise: Standard deviation of Gaussian noise around the response: one number, or for each
             agent a number or a vector.
         sample: `sample(i, x, rng)`, one draw of the data, for any other noise.
+        table: A finite population, with a row of numbers for each member. Each draw picks a row.
+            The solvers average over all the rows exactly, and need no `response`.
+        reaction: `reaction(i, x, row)`, the data that a row of the table gives under x. By default
+            it is the row itself.
         transition: `transition(i, x, z, rng)`, the next state of a Markov chain now at `z`. It
             may change `z` in place and return it.
         initial_data: The chain's first state for each agent.
@@ -61,6 +71,8 @@ class Game(ActionSpace):
         response: Function | None = None,
         noise: Any = None,
         sample: Function | None = None,
+        table: Any = None,
+        reaction: Function | None = None,
         transition: Function | None = None,
         initial_data: Any = None,
         loss_gradient: Function | None = None,
@@ -71,8 +83,10 @@ class Game(ActionSpace):
         data_size: int | Sequence[int] | None = None,
     ) -> None:
         super().__init__(actions, exploration, start)
-        if sum(source is not None for source in (noise, sample, transition)) > 1:
-            raise InputError("give only one of noise, sample and transition")
+        if sum(source is not None for source in (noise, sample, table, transition)) > 1:
+            raise InputError("give only one of noise, sample, table and transition")
+        if reaction is not None and table is None:
+            raise InputError("reaction is applied to the rows of a table, so it needs table=")
         if noise is not None and response is None:
             raise InputError("noise is added to the mean response, so it needs response=")
         if (transition is None) != (initial_data is None):
@@ -81,7 +95,9 @@ class Game(ActionSpace):
             raise InputError("loss_gradient is checked against the loss, so it needs loss=")
 
         self.loss, self.loss_gradient = loss, loss_gradient
-        self.response, self.sample, self.transition = response, sample, transition
+        self.table = None if table is None else Table(table, reaction)
+        self.sample = self.table.sampler() if self.table else sample
+        self.transition, self.states_response = transition, response is not None
         self.equilibrium = (
             None if equilibrium is None else self.feasible(equilibrium, "equilibrium")
         )
@@ -93,12 +109,55 @@ class Game(ActionSpace):
             shared_by_seeds.flags.writeable = False
             self.extra = (fields.views(shared_by_seeds),)
 
-        functions = Functions(response, sample, transition, loss, loss_gradient, self.extra)
+        functions = Functions(response, self.sample, transition, loss, loss_gradient, self.extra)
         data = checks.data_layout(self, functions, noise, initial_data, data_size)
         self.data_sizes, self.scalar_data, self.noise, self.initial_data = data
         self.data_size = int(self.data_sizes.max())
-        self.calls = Calls(self, functions, data)
-        self.noisy_loss = checks.check_functions(self, functions, data, self.calls)
+        self.noisy_loss, self.precision = checks.check_functions(self, functions, data)
+        self.response = response or (self.table.averager(data.sizes) if self.table else None)
+        rng = np.random.default_rng(0)
+        for _ in range(checks.TRIALS):
+            self.check_mean(self.trial_point(rng), draws=16)
+
+    def __repr__(self) -> str:
+        alike = len(set(map(repr, self.actions))) == 1 and self.agents > 1
+        sets = f"[{self.actions[0]}] * {self.agents}" if alike else repr(list(self.actions))
+        data = "a live system"
+        if self.table:
+            data = f"a table of {len(self.table.rows):,} rows"
+        elif self.transition or self.sample:
+            data = "a Markov chain" if self.transition else "a sampler"
+        elif self.response:
+            data = "a response" + " with Gaussian noise" * bool(self.noise.any())
+        known = "" if self.equilibrium is None else f", equilibrium {self.equilibrium}"
+        return f"<Game on {sets}, with data from {data}{known}>"
+
+    @property
+    def functions(self) -> Functions:
+        given = self.response, self.sample, self.transition, self.loss, self.loss_gradient
+        return Functions(*given, self.extra)
+
+    @cached_property
+    def calls(self) -> Calls:
+        layout = DataLayout(self.data_sizes, self.scalar_data, self.noise, self.initial_data)
+        return Calls(self, self.functions, layout, DIFFERENCES[self.precision])
+
+    def check_mean(self, x: Array, draws: int) -> None:
+        """Refuse a `sample` whose mean at x is not the `response`."""
+        if self.states_response and self.sample is not None:
+            for i in range(self.agents):
+                check_mean(self.functions, i, x, draws)
+
+    def as_it_is_now(self) -> "Game":
+        """A copy whose functions keep the values that they refer to at this moment."""
+        twin, copies = copy.copy(self), {}  # type: ignore[var-annotated]
+        vars(twin).pop("calls", None)
+        for name in (*Functions._fields[:-1], "exploration", "noise", "start", "equilibrium"):
+            setattr(twin, name, snapshot(getattr(self, name), copies))
+        if self.table:
+            twin.table = copy.copy(self.table)
+            twin.table.reaction = snapshot(self.table.reaction, copies)
+        return twin
 
     @property
     def simulated(self) -> bool:
@@ -127,14 +186,16 @@ class Game(ActionSpace):
         self.calls.gradients(i, x.copy(), z.copy(), own, data, self.extra)
         return own, data
 
-    def draws_only_from_rng(self) -> bool:
-        """Whether equal generators give equal data, so that seeds can run in separate processes."""
-        x = self.trial_point(np.random.default_rng(0))
+    def draws_only_from_rng(self, points: Array | None = None) -> bool:
+        """Whether equal generators give equal data and losses, by default at one random action."""
+        chosen = [self.trial_point(np.random.default_rng(0))] if points is None else list(points)
+        repeats = range(-(-20 // len(chosen)))
 
         def history() -> list[Array]:
-            rng = np.random.default_rng(0)
-            draws = [(i, self.draw(i, x, rng)) for i in range(self.agents) for _ in range(20)]
-            seen = [np.append(z, self.loss_at(i, x, z)) for i, z in draws]
+            rng, seen = np.random.default_rng(0), []
+            for x, i, _ in itertools.product(chosen, range(self.agents), repeats):
+                z = self.draw(i, x.copy(), rng)
+                seen.append(np.append(z, self.loss_at(i, x.copy(), z)))
             return seen + ([self.explore(rng)] if self.exploration else [])
 
         return all(map(np.array_equal, history(), history()))

@@ -94,6 +94,12 @@ class Box(ActionSet):
             raise InputError(f"the Box from {low!r} to {high!r} is empty")
         self.inradius = float(np.min(self.high - self.low) / 2)
 
+    def __repr__(self) -> str:
+        if (self.geometry == self.geometry[:, :1]).all():
+            size = f", size={self.size}" * (self.size > 1)
+            return f"Box({self.low[0]:g}, {self.high[0]:g}{size})"
+        return f"Box({self.low.tolist()}, {self.high.tolist()})"
+
     @staticmethod
     @lean
     def pull_in(v: Array, geometry: Array, margin: float) -> None:
@@ -128,6 +134,9 @@ class Ball(ActionSet):
         self.radius = self.inradius = float(radius)
         self.low, self.high = self.center - radius, self.center + radius
         self.geometry = np.array([self.center, np.full(self.size, self.radius)])
+
+    def __repr__(self) -> str:
+        return f"Ball({self.center.tolist()}, {self.radius:g})"
 
     @staticmethod
     @lean
@@ -166,6 +175,9 @@ class Simplex(ActionSet):
         self.geometry = np.array([np.zeros(size), np.full(size, self.total)])
         self.low, self.high = self.geometry
         self.inradius = total / math.sqrt(size * (size - 1))
+
+    def __repr__(self) -> str:
+        return f"Simplex({self.size}, total={self.total:g})"
 
     @property
     def freedom(self) -> int:

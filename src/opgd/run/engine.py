@@ -61,11 +61,14 @@ class Engine:
             game.explore(generator(0))  # refuses unbounded actions without a distribution
         self.fields = declare(game, method, self.name)
         self.first_state = fields.pack(self.fields)
-        self.draw, self.respond, self.differentiate = environment(game, method)
+        self.draw, self.respond, self.differentiate, self.differentiate_agent = environment(
+            game, method
+        )
         self.update = _watched(method.update)
         #: Each coordinate's range. An unbounded one counts as far wider than its first value.
         widths, first = game.high - game.low, np.abs(game.first_action(generator(0)))
-        self.ranges = np.where(np.isfinite(widths), widths + 1e-100, 1000 * np.maximum(first, 1))
+        self.ranges = np.where(np.isfinite(widths), widths, 1000 * np.maximum(first, 1))
+        self.ranges[widths == 0] = np.inf  # a fixed action cannot jump about
 
     def begin(self, draw: Function | None) -> Function:
         """The first half of a step, up to the actions that the environment must answer."""
@@ -94,6 +97,7 @@ class Engine:
             for row in range(len(stops)):
                 while t < stops[row]:
                     t += 1
+                    state.engine.step[0] = t
                     begin(state, store, stream, t)
                     respond(state, stream, extra)
                     differentiate(state, extra)

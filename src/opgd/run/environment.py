@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from opgd.arrays import Function, Record
-from opgd.compiler.primitives import lean, standard_normal
+from opgd.compiler.primitives import inlined, lean, standard_normal
 from opgd.game import Game
 from opgd.learners.contract import Method
 
@@ -16,6 +16,7 @@ class Environment(NamedTuple):
     draw: Function  #: `draw(state, rng)`: the exploration points and the method's normal numbers
     respond: Function  #: `respond(state, rng, extra)`: the data and losses of all the actions
     differentiate: Function  #: `differentiate(state, extra)`: the gradients at the first play
+    differentiate_agent: Function  #: `differentiate_agent(state, i, extra)`: only agent i's
 
 
 def environment(game: Game, method: Method) -> Environment:
@@ -53,12 +54,16 @@ def environment(game: Game, method: Method) -> Environment:
                     state.losses[j, i] = loss(i, x, z, extra)
 
     @lean
-    def differentiate(state: Record, extra: Any) -> None:
+    def differentiate_agent(state: Record, i: int, extra: Any) -> None:
         if gradients is not None:
-            for i in range(agents):
-                x, own = state.played[0], state.gradient[edges[i] : edges[i + 1]]
-                gradients(i, x, state.data[0, i], own, state.data_gradient[i], extra)
-                if jacobian is not None:
-                    jacobian(i, x, state.jacobian, state.engine.response, extra)
+            x, own = state.played[0], state.gradient[edges[i] : edges[i + 1]]
+            gradients(i, x, state.data[0, i], own, state.data_gradient[i], extra)
+            if jacobian is not None:
+                jacobian(i, x, state.jacobian, state.engine.response, extra)
 
-    return Environment(draw, respond, differentiate)
+    @inlined
+    def differentiate(state: Record, extra: Any) -> None:
+        for i in range(agents):
+            differentiate_agent(state, i, extra)
+
+    return Environment(draw, respond, differentiate, differentiate_agent)

@@ -11,35 +11,38 @@ from opgd.arrays import Array, Function, Record
 from opgd.compiler.freeze import NotCompilableError
 from opgd.compiler.primitives import borrow, inlined
 from opgd.errors import InputError
+from opgd.run.agreement import compare, rehearse
 from opgd.run.engine import Engine
-from opgd.run.rehearsal import rehearse
 from opgd.run.state import new_memory
 from opgd.run.streams import generator
 
 
-def compiled_loop(engine: Engine) -> Callable[..., int]:
-    """`advance(states, memory, rng, t, stops, out)`, wholly in machine code.
+def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array], None]]:
+    """`advance(states, memory, rng, t, stops, out)`, wholly in machine code, and `check(actions)`,
+    to call afterwards, which raises like this function if the game differs from Python there.
 
     Raises:
         NotCompilableError: One of the game's functions needs the interpreter.
     """
     from opgd.compiler.load import compiled
 
-    parameters = engine.game.packed_parameters
+    original = engine.game.packed_parameters
+    parameters = None if original is None else original.copy()
     extra = () if parameters is None else (parameters[0],)
     examples = (engine.first_state, new_memory(engine.method, 1), generator(0), extra, 0)
     loop = engine.loop(engine.begin(engine.draw), engine.update)
     call = compiled(loop, (*examples, np.zeros(1, np.int64), np.zeros((1, 1))))
 
     def advance(states: Any, memory: Array, rng: Generator, *rest: Any) -> int:
-        try:
-            return call((states, memory, rng, extra, *rest))
-        except Exception as error:
-            error.add_note("The game raised this in compiled code; compile=False shows where.")
-            raise
+        return call((states, memory, rng, extra, *rest))
+
+    def check(actions: Array) -> None:
+        if original is not None and parameters is not None and parameters[0] != original[0]:
+            raise NotCompilableError("it changed its parameters")
+        compare(engine, advance, actions)
 
     rehearse(engine, advance)
-    return advance
+    return advance, check
 
 
 def interpreted_loop(engine: Engine) -> Callable[..., int]:
@@ -56,6 +59,8 @@ def interpreted_loop(engine: Engine) -> Callable[..., int]:
 
 def compiled_learner(engine: Engine) -> Callable[[Any], tuple[Function, Function]]:
     """For a run's `states`, the `begin` and `update` that Python calls with views on them."""
+    import numba
+
     from opgd.compiler.load import compiled
 
     users_draw = engine.draw if engine.game.exploration else None
@@ -71,6 +76,11 @@ def compiled_learner(engine: Engine) -> Callable[[Any], tuple[Function, Function
         states, memory, t = arguments
         update(states[0], borrow(memory), t)
 
+    if numba.config.DISABLE_JIT:  # a record, unlike a view, also takes numbers that are assigned
+        return lambda states: (
+            lambda state, *rest: engine.begin(engine.draw)(states.view(np.recarray)[0], *rest),
+            lambda state, *rest: update(states.view(np.recarray)[0], *rest),
+        )
     try:
         call_first = compiled(
             first, (engine.first_state, new_memory(engine.method, 1), generator(0), 0)

@@ -1,5 +1,6 @@
 """Ask and tell: a learner that drives a system outside this process."""
 
+import copy
 import warnings
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from opgd import fields
-from opgd.arrays import Array, finite_array, require_count
-from opgd.errors import InputError
+from opgd.arrays import Array, require_count
+from opgd.errors import ConvergenceWarning, InputError
 from opgd.game import Game
 from opgd.learners.contract import Learner
 from opgd.run import diagnosis, saving
 from opgd.run.engine import Engine
 from opgd.run.loops import compiled_learner
+from opgd.run.observations import FIRST_ROWS, Range, as_table
 from opgd.run.state import MOST_EXACT_STEPS, new_memory
 from opgd.run.streams import generator
 
@@ -37,16 +39,40 @@ class Online:
     def __init__(self, game: Game, learner: Learner, seed: int = 0) -> None:
         require_count(seed, "seed", least=0)
         self._engine = engine = Engine(game, learner)
-        self._states, self._memory = engine.first_state.copy(), new_memory(engine.method, 64)
-        self._state, self._raw = fields.views(self._states), self._states.view(np.uint8)
-        self._begin, self._update = compiled_learner(engine)(self._states)
-        self._ragged = game.data_sizes.min() < game.data_size
-        self._rng, self._asked = generator(seed), False
-        self._state.x[:] = game.first_action(self._rng)
+        self._halves = compiled_learner(engine)
+        self._hold(engine.first_state.copy())
+        self._memory = new_memory(engine.method, 64)
+        self._rng, self._asked, self._steps = generator(seed), False, 0
+        self._state.x[:] = self._state.engine.previous[:] = game.first_action(self._rng)
         self._explorers = game.agents if engine.method.explores else 0
         self._queries = self._explorers + engine.method.plays
-        self._steps = 0
-        self._scales = [getattr(self._state, model.field).scale for model in engine.method.models]
+        self._seen = {"data": Range(), "losses": Range()}
+
+    def _hold(self, states: fields.Packed) -> None:
+        """Make `states` this learner's state. All else that is set here is a view on it."""
+        self._states, self._state, self._raw = states, fields.views(states), states.view(np.uint8)
+        self._begin, self._update = self._halves(states)
+        self._models = [getattr(self._state, model.field) for model in self._engine.method.models]
+
+    def __repr__(self) -> str:
+        waiting = f", waiting to be told about {self._queries} actions" * self._asked
+        with np.printoptions(precision=4, threshold=12, linewidth=200):
+            place = f"after {self.steps:,} steps, at {self.action}"
+        return f"<Online {self._engine.name} {place}{waiting}>"
+
+    def __copy__(self) -> "Online":
+        """An independent learner on the same game."""
+        twin = object.__new__(type(self))
+        own = {name: copy.deepcopy(vars(self)[name]) for name in ("_memory", "_rng", "_seen")}
+        vars(twin).update(vars(self) | own)
+        twin._hold(self._states.copy())
+        return twin
+
+    def __deepcopy__(self, memo: Any) -> "Online":
+        return self.__copy__()
+
+    def __reduce__(self) -> Any:
+        raise TypeError("an Online learner holds machine code: store it with its `save` method")
 
     @property
     def steps(self) -> int:
@@ -75,96 +101,111 @@ class Online:
             self._asked = True
         return np.concatenate([self._state.explored[: self._explorers], self._state.played])
 
-    def tell(self, data: Any = None, losses: Any = None) -> None:
+    def tell(self, data: Any = None, losses: Any = None, *, checked: bool = False) -> None:
         """Take one step. If this raises, nothing has changed.
 
         Args:
-            data: `data[q][i]` is what agent i observed under row q of `ask()`. A learner that
-                does not model the data needs none when it is given losses.
+            data: `data[q][i]` is what agent i observed under row q of `ask()`, or None if it
+                missed that. A learner that does not model the data needs none when it is given
+                losses.
             losses: `losses[q][i]` likewise, if `needs_losses`. By default they are computed with
                 the game's loss.
+            checked: Accept values that are far outside all the earlier ones.
         """
         if not self._asked:
             raise InputError("tell answers the actions from ask: call ask first")
-        game, state, explorers = self._engine.game, self._state, self._explorers
-        if losses is not None and not self.needs_losses:
-            raise InputError(f"{self._engine.name} learns from data alone and takes no losses")
-        if data is None and (losses is None or explorers):
-            raise InputError(f"{self._engine.name} needs the observed data")
-        observed = None if data is None else self._checked_data(data)
-        values = self._checked_losses(losses, observed) if self.needs_losses else None
+        tables = self._tables(data, losses)
+        given = {
+            name: tables[name]
+            for name, told in (("data", data), ("losses", losses))
+            if told is not None
+        }
+        for name, table in () if checked else given.items():
+            for q, i, r in self._seen[name].wild(table):
+                seen = self._seen[name]
+                raise InputError(
+                    f"{name}[{q}][{i}] has {table[q, i, r]:g}, where earlier values lay between "
+                    f"{seen.low[i, r]:g} and {seen.high[i, r]:g}. If it is an error, tell None in "
+                    "its place. If it is real, pass checked=True"
+                )
 
         backup = self._raw.copy()
         # A step only appends to the memory, unless it folds a tiny scale into the weights there.
-        may_rescale = len(self._memory) and any(each.min() < 1e-30 for each in self._scales)
+        may_rescale = len(self._memory) and any(m.scale.min() < 1e-30 for m in self._models)
         memory = self._memory.copy() if may_rescale else self._memory
         try:
-            for told, explored, played in (
-                (observed, state.explored_data, state.data),
-                (values, state.explored_losses, state.losses),
-            ):
-                if told is not None:
-                    played[:] = told[explorers:]
-                    for i in range(explorers):
-                        explored[i] = told[i, i]
-            self._engine.differentiate(state, game.extra)
-            self._update(state, self._memory, self._steps + 1)
-            if state.diverged[0]:
-                raise diagnosis.divergence(self._engine, self._states, self._steps + 1, "this run")
+            self._step(tables)
         except BaseException:
             self._raw[:], self._memory = backup, memory
             raise
         self._steps, self._asked = self._steps + 1, False
+        if sum(self._seen[name].note(table) for name, table in given.items()):
+            self._start_again()
         if self._steps % CHECK_EVERY == 0:
             self._warn_if_unstable()
+
+    def _tables(self, data: Any, losses: Any) -> dict[str, Array]:
+        """The `data` and `losses` that the learner will use, as `as_table` gives them."""
+        game, name, tables = self._engine.game, self._engine.name, {}
+        if losses is not None and not self.needs_losses:
+            raise InputError(f"{name} learns from data alone and takes no losses")
+        if data is None and (losses is None or self._explorers):
+            raise InputError(f"{name} needs the observed data")
+        if data is not None:
+            tables["data"] = as_table(data, "data", self._queries, game.data_sizes.tolist())
+        if self.needs_losses and losses is None:
+            if game.loss is None:
+                raise InputError(f"{name} needs the observed losses")
+            losses = [
+                [None if np.isnan(z[0]) else game.loss_at(i, x, z) for i, z in enumerate(row)]
+                for x, row in zip(self.ask(), tables["data"], strict=True)
+            ]
+        if self.needs_losses:
+            tables["losses"] = as_table(losses, "losses", self._queries, [1] * game.agents)
+        return tables
+
+    def _step(self, tables: dict[str, Array]) -> None:
+        """An agent that missed a play does not move, and one that missed the observation that its
+        model learns from leaves its model as it is.
+        """
+        engine, state, explorers = self._engine, self._state, self._explorers
+        game, missed = engine.game, sum(np.isnan(table[..., 0]) for table in tables.values())
+        for name, table in tables.items():
+            told = np.nan_to_num(table) if missed.any() else table
+            told = told if name == "data" else told[..., 0]
+            getattr(state, name)[:] = told[explorers:]
+            for i in range(explorers):
+                getattr(state, f"explored_{name}")[i] = told[i, i]
+        if not missed.any():
+            engine.differentiate(state, game.extra)
+            self._update(state, self._memory, self._steps + 1)
+        else:
+            resting, before = missed[explorers:].any(axis=0), state.x.copy()
+            for model in self._models:
+                model.skips[:] = missed.diagonal() if explorers else resting
+            state.gradient[:] = state.data_gradient[:] = 0
+            for i in np.flatnonzero(~resting).tolist():
+                engine.differentiate_agent(state, i, game.extra)
+            self._update(state, self._memory, self._steps + 1)
+            for i in np.flatnonzero(resting):
+                state.x[game.slices[i]] = before[game.slices[i]]
+            for model in self._models:
+                model.skips[:] = 0
+        if state.diverged[0]:
+            raise diagnosis.divergence(engine, self._states, self._steps + 1, "this run")
+
+    def _start_again(self) -> None:
+        """The first observations cannot be judged as they come, and a few steps are no loss."""
+        message = "one of the first observations was far outside the others"
+        if self._steps <= 2 * FIRST_ROWS:  # not a learner from a file that held no ranges
+            self._raw[:] = self._engine.first_state.view(np.uint8)
+            self._state.x[:] = self._engine.game.first_action(self._rng)
+            message += ", so the learner has forgotten them all and starts again"
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _warn_if_unstable(self) -> None:
         if doubt := diagnosis.doubt(self._engine, self._state, self._steps, "this run"):
             warnings.warn(doubt, stacklevel=3)
-
-    def _checked_data(self, data: Any) -> Array:
-        game = self._engine.game
-        shape = (self._queries, game.agents, game.data_size)
-        if self._ragged:
-            return self._padded(data, np.zeros(shape))
-        array = finite_array(data, "data")
-        if array.shape != shape and (game.data_size > 1 or array.shape != shape[:2]):
-            raise self._wrong_shape("data", shape[: 2 if game.scalar_data else 3], array.shape)
-        return array.reshape(shape)
-
-    def _padded(self, data: Any, padded: Array) -> Array:
-        sizes = self._engine.game.data_sizes.tolist()
-        expected = f"data needs {self._queries} rows, each with vectors of the lengths {sizes}"
-        try:
-            rows = [[finite_array(z, "data").ravel() for z in row] for row in data]
-        except TypeError:
-            raise InputError(expected) from None
-        if [[len(z) for z in row] for row in rows] != [sizes] * self._queries:
-            raise InputError(expected)
-        for q, i in np.ndindex(padded.shape[:2]):
-            padded[q, i, : sizes[i]] = rows[q][i]
-        return padded
-
-    def _checked_losses(self, losses: Any, observed: Array | None) -> Array:
-        game = self._engine.game
-        if losses is None:
-            if game.loss is None or observed is None:
-                raise InputError(f"{self._engine.name} needs the observed losses")
-            losses = [
-                [game.loss_at(i, x, z) for i, z in enumerate(row)]
-                for x, row in zip(self.ask(), observed, strict=True)
-            ]
-        array = finite_array(losses, "losses")
-        if array.shape != (self._queries, game.agents):
-            raise self._wrong_shape("losses", (self._queries, game.agents), array.shape)
-        return array
-
-    @staticmethod
-    def _wrong_shape(name: str, expected: tuple[int, ...], given: tuple[int, ...]) -> InputError:
-        return InputError(
-            f"{name} must have the shape {expected}, with a row for each action asked and an "
-            f"entry in it for each agent, not {given}"
-        )
 
     def _make_room(self, steps: int) -> None:
         rows, columns = self._memory.shape
@@ -179,6 +220,7 @@ class Online:
             "steps": self._steps,
             "asked": self._asked,
             "generator": self._rng.bit_generator.state,
+            "seen": {name: vars(seen) for name, seen in self._seen.items()},
         }
         saving.write(path, self._engine, self._states, self._memory[:, : self._steps], progress)
 
@@ -189,6 +231,7 @@ class Online:
         online = cls(game, learner)
         with saving.restoring(path, saved, online._engine, online._states):
             online._steps, online._asked = saved.header["steps"], saved.header["asked"]
+            online._seen |= {name: Range(**seen) for name, seen in saved.header["seen"].items()}
             online._state.engine.previous[:] = online._state.x
             online._rng.bit_generator.state = saved.header["generator"]
             online._make_room(min(online._steps + online._asked, MOST_EXACT_STEPS))

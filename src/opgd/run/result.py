@@ -1,19 +1,24 @@
 """What a simulation returns."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from opgd.arrays import Array
-from opgd.game import Game
-from opgd.learners.contract import Learner
+from opgd.arrays import Array, finite_array
+from opgd.errors import InputError
+from opgd.run import archives
 from opgd.run.statistics import Curve, bootstrap, interval
+from opgd.run.truth import Truth
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
+
+
+FORMAT = 1
+ARRAYS = ("edges", "seeds", "iterations", "actions", "measures")
 
 
 class Rate(NamedTuple):
@@ -28,10 +33,14 @@ class Rate(NamedTuple):
 class Result:
     """The trajectories of one learner on one game.
 
-    A method's `target` is the point from which errors are measured. By default it is the game's
-    `equilibrium` or, if none was given, the one that `nash` certifies.
+    It belongs to the game as it was when it ran. It pickles, and `save` stores it without code.
+
+    A method's `target` is the point from which errors are measured. By default that is the game's
+    `equilibrium` or, if none was given, the certified one that is nearest to where each seed ends.
 
     Attributes:
+        learner: The learner and its settings, as text.
+        edges: Agent i's coordinates are those from `edges[i]` to `edges[i + 1]`.
         seeds: Each run's index.
         iterations: The numbers of updates after which the action was recorded.
         actions: Indexed by seed, recorded iteration and coordinate.
@@ -40,21 +49,50 @@ class Result:
         warnings: By seed, what is wrong with each run that gave a `ConvergenceWarning`.
     """
 
-    game: Game
-    learner: Learner
+    learner: str
+    edges: Any
     seeds: Any
     iterations: Any
     actions: Array
     measures: Array | None
     why_python: str | None
     warnings: dict[int, str]
+    _truth: Truth
 
     def __repr__(self) -> str:
         why = f" because {self.why_python}" if self.why_python else ""
-        return (
-            f"<Result of {type(self.learner).__name__}: {len(self.seeds)} seeds of "
-            f"{self.iterations[-1]:,} steps, {self.path} path{why}>"
-        )
+        with np.printoptions(precision=4, threshold=12, linewidth=200):
+            lines = [
+                f"{self.name}: {len(self.seeds):,} seeds of {self.iterations[-1]:,} steps, "
+                f"{self.path} path{why}",
+                f"final actions {self.final.mean(axis=0)} on average, "
+                f"with deviations {self.final.std(axis=0)}",
+            ]
+        if self._truth.rows is not None:  # printing never starts a search
+            lines.append(
+                f"mean squared error {self.errors()[:, -1].mean():.3g} from {self.reference}"
+            )
+        if self.warnings:
+            lines.append(f"{len(self.warnings)} seeds warn: {next(iter(self.warnings.values()))}")
+        return "<Result of " + "\n  ".join(lines) + ">"
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._truth.settle(self.final)  # the game's functions do not travel
+        return vars(self)
+
+    def save(self, path: Path | str) -> None:
+        """Write it to a NumPy archive without code or pickles, which `opgd.load` reads."""
+        self._truth.settle(self.final)
+        truth, arrays = self._truth, {name: getattr(self, name) for name in ARRAYS}
+        header = {"format": FORMAT, "learner": self.learner, "why_python": self.why_python}
+        header |= {"warnings": self.warnings, "reference": truth.how, "missing": truth.is_missing}
+        arrays |= {"equilibria": truth.rows}
+        archives.write(path, header, {name: a for name, a in arrays.items() if a is not None})
+
+    @property
+    def name(self) -> str:
+        """That of the learner's class."""
+        return self.learner.partition("(")[0].rpartition(".")[2]
 
     @property
     def path(self) -> str:
@@ -66,17 +104,27 @@ class Result:
         """Each seed's last joint action."""
         return self.actions[:, -1]
 
-    @cached_property
-    def equilibrium(self) -> Array:
-        if self.game.equilibrium is not None:
-            return self.game.equilibrium
-        from opgd.equilibrium import nash
+    @property
+    def equilibria(self) -> Array:
+        """Those that the seeds' errors are measured from, one in each row."""
+        return self._truth.equilibria(self.final)
 
-        return nash(self.game)
+    @property
+    def reference(self) -> str:
+        """What the errors are measured from, in words."""
+        self._truth.equilibria(self.final)
+        return self._truth.how
 
     def errors(self, target: Any = None) -> Array:
         """‖x − target‖², by seed and recorded iteration."""
-        point = self.equilibrium if target is None else self.game.joint(target, "target")
+        if target is None:
+            return np.square(self.actions - self._truth.nearest(self.final)[:, None]).sum(axis=-1)
+        point = np.atleast_1d(finite_array(target, "target"))
+        if point.shape != self.final.shape[1:]:
+            raise InputError(
+                f"target must be a flat vector of the {self.edges[-1]} coordinates of all the "
+                f"agents' actions, not of shape {point.shape}"
+            )
         return np.square(self.actions - point).sum(axis=-1)
 
     def curve(self, target: Any = None) -> Curve:
@@ -106,13 +154,13 @@ class Result:
         from pandas import DataFrame
 
         seed, row, column = np.indices(self.actions.shape).reshape(3, -1)
-        agent = self.game.edges.searchsorted(column, "right") - 1
+        agent = self.edges.searchsorted(column, "right") - 1
         return DataFrame(
             {
                 "seed": self.seeds[seed],
                 "iteration": self.iterations[row],
                 "agent": agent,
-                "coordinate": column - self.game.edges[agent],
+                "coordinate": column - self.edges[agent],
                 "action": self.actions.ravel(),
             }
         )
@@ -124,7 +172,25 @@ class Result:
         from opgd.run.plotting import draw_band
 
         ax = ax or plt.subplots()[1]
-        draw_band(ax, self.bands(target), **{"label": type(self.learner).__name__, **style})
-        ax.set(xscale="log", yscale="log", xlabel="Iteration", ylabel="Mean squared error")
+        draw_band(ax, self.bands(target), **{"label": self.name, **style})
+        nearest = " from the nearest equilibrium" * (target is None and len(self.equilibria) > 1)
+        ax.set(
+            xscale="log", yscale="log", xlabel="Iteration", ylabel=f"Mean squared error{nearest}"
+        )
         ax.legend()
         return ax
+
+
+def load(path: Path | str) -> Result:
+    """The result that `Result.save` wrote. It needs neither the game nor the learner."""
+    header, arrays = archives.read(path, "result", "reference", FORMAT)
+    truth = Truth(None)
+    try:
+        truth.how, truth.is_missing = header["reference"], header["missing"]
+        truth.rows = arrays.get("equilibria")
+        recorded = [arrays[name] for name in ARRAYS[:-1]]
+        doubts = {int(seed): doubt for seed, doubt in header["warnings"].items()}
+        said = header["why_python"], doubts
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it lacks {error}") from None
+    return Result(header["learner"], *recorded, arrays.get("measures"), *said, truth)  # type: ignore[call-arg,arg-type]

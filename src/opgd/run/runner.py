@@ -3,26 +3,46 @@
 import mmap
 import multiprocessing
 import signal
-import sys
 import time
-import warnings
 from collections.abc import Callable
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, ProcessPoolExecutor, wait
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from opgd import fields
 from opgd.arrays import Array
-from opgd.errors import ConvergenceWarning
+from opgd.progress import Progress
 from opgd.run import diagnosis
 from opgd.run.engine import Engine
 from opgd.run.state import new_memory
-from opgd.run.streams import generator
+from opgd.run.streams import OtherGenerators, generator
 
-SLICE_SECONDS = 0.1  # compiled code cannot be interrupted, so it returns this often
-QUIET_SECONDS = 2  # before a progress bar appears
-Doubts = list[tuple[int, ConvergenceWarning]]  # by seed
+SLICE_SECONDS = 0.1
+Doubts = dict[int, str]  # by seed
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """Which runs to make, and what to keep of each. The fields are arguments of `simulate`."""
+
+    indices: Any
+    seed: int
+    name: str
+    iterations: Any
+    measure: Callable[[Any], Any] | None
+
+
+class StepError(Exception):
+    """Compiled code raised an error, which only Python can explain, at `step` of seed `index`."""
+
+    def __init__(self, index: int, step: int) -> None:
+        self.index, self.step = index, step
+
+
+class SharedDrawsError(Exception):
+    """The game drew from a generator of which each worker process has a copy."""
 
 
 def _shared(shape: tuple[int, ...]) -> Array:
@@ -31,53 +51,71 @@ def _shared(shape: tuple[int, ...]) -> Array:
 
 
 class Runner:
-    """Deals the seeds out: to threads for compiled code, and to processes for Python code."""
+    """Deals the seeds out: to threads for compiled code, and to processes for Python code.
+
+    Attributes:
+        actions, measures, doubts: What `run_all` found.
+        last: The states, memory and generator with which the latest seed ended.
+    """
 
     def __init__(
-        self,
-        engine: Engine,
-        advance: Callable[..., int],
-        iterations: Any,
-        indices: Any,
-        seed: int,
-        name: str,
-        measure: Callable[[Any], Any] | None,
-        workers: int,
+        self, engine: Engine, advance: Callable[..., int], is_compiled: bool, seeds: Seeds
     ) -> None:
-        self.engine, self.advance, self.iterations = engine, advance, iterations
-        self.indices, self.seed, self.name, self.measure = indices, seed, name, measure
-        self.steps, self.workers = int(iterations[-1]), min(workers, len(indices))
-        self.actions = _shared((len(indices), len(iterations), engine.game.size))
+        self.engine, self.advance, self.is_compiled, self.seeds = (
+            engine,
+            advance,
+            is_compiled,
+            seeds,
+        )
+        self.steps, shape = int(seeds.iterations[-1]), (len(seeds.indices), len(seeds.iterations))
+        self.actions = _shared((*shape, engine.game.size))
         self.measures = None
-        if measure is not None:
-            example = measure(fields.views(engine.first_state.copy()))
-            self.measures = _shared((len(indices), len(iterations), *np.shape(example)))
-        self.done, self.stop = _shared((self.workers,)), _shared((1,))
+        if seeds.measure is not None:
+            example = seeds.measure(fields.views(engine.first_state.copy()))
+            self.measures = _shared((*shape, *np.shape(example)))
+        self.doubts: Doubts = {}
 
-    def run_all(self, interpreted: bool, progress: bool | None) -> dict[int, str]:
-        """Fill `actions` and `measures`, and return the warning of each seed that has one."""
-        with _Progress(self, progress) as bar:
-            if self.workers == 1 or (interpreted and multiprocessing.current_process().daemon):
-                self.workers = 1
-                return _warn(self.work(0, bar.refresh))
-            pool: Executor = ThreadPoolExecutor(self.workers)
-            if interpreted:
+    def run_all(self, workers: int, progress: bool | None) -> "Runner":
+        self.workers = min(workers, len(self.seeds.indices))
+        self.done, self.stop = _shared((self.workers,)), _shared((1,))
+        with Progress(progress, "step", self.steps * len(self.seeds.indices)) as bar:
+
+            def report() -> None:
+                bar.show(int(self.done.sum()))
+
+            if self.is_compiled:
+                from opgd.compiler.interrupt import threads
+
+                with threads(self.workers) as pool:
+                    self._deal(pool, self.work, report)
+            elif self.workers == 1:
+                self.doubts = self.work(0, report)
+            else:
                 fork = multiprocessing.get_context("fork")
-                pool = ProcessPoolExecutor(self.workers, fork, _adopt, (self,))
-            with pool:
-                try:
-                    task = _work if interpreted else self.work
-                    futures = [pool.submit(task, worker) for worker in range(self.workers)]
-                    while wait(futures, SLICE_SECONDS).not_done:
-                        bar.refresh()
-                finally:
-                    self.stop[0] = True
-            return _warn([doubt for future in futures for doubt in future.result()])
+                with ProcessPoolExecutor(self.workers, fork, _adopt, (self,)) as processes:
+                    self._deal(processes, _work, report)
+        return self
+
+    def _deal(
+        self, pool: Executor, task: Callable[[int], Doubts], report: Callable[[], None]
+    ) -> None:
+        others = set(multiprocessing.active_children())
+        try:
+            futures = [pool.submit(task, worker) for worker in range(self.workers)]
+            while wait(futures, SLICE_SECONDS).not_done:
+                report()
+        except BaseException:
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()  # it may be in a game's endless loop
+            raise
+        finally:
+            self.stop[0] = True
+        self.doubts = dict(sorted(item for future in futures for item in future.result().items()))
 
     def work(self, worker: int, report: Callable[[], None] = lambda: None) -> Doubts:
         """Run this worker's seeds. A process cannot warn its parent, so doubts are returned."""
-        doubts: Doubts = []
-        engine, iterations = self.engine, self.iterations
+        doubts: Doubts = {}
+        engine, seeds, iterations = self.engine, self.seeds, self.seeds.iterations
         states, memory = (
             fields.aligned_copy(engine.first_state),
             new_memory(engine.method, self.steps),
@@ -86,45 +124,43 @@ class Runner:
         blank, raw = engine.first_state.view(np.uint8), states.view(np.uint8)
         stride = 1  # steps in the next call; later seeds start from what the last one reached
         try:
-            for position in range(worker, len(self.indices), self.workers):
-                index = int(self.indices[position])
-                rng = generator(self.seed, self.name, index)
+            for position in range(worker, len(seeds.indices), self.workers):
+                index = int(seeds.indices[position])
+                rng = generator(seeds.seed, seeds.name, index)
                 raw[:] = blank
-                state.x[:] = engine.game.first_action(rng)
+                state.x[:] = state.engine.previous[:] = engine.game.first_action(rng)
                 t = row = 0
                 while row < len(iterations):
                     if self.stop[0]:
                         return doubts
                     end = int(iterations.searchsorted(t + stride, "right"))
-                    end = min(end, row + 1) if self.measure else end
+                    end = min(end, row + 1) if seeds.measure else end
                     stops, out = iterations[row:end], self.actions[position, row:end]
                     if end == row:
                         stops, out = np.array([t + stride]), unrecorded
                     began, before = time.perf_counter(), t
-                    t = self.advance(states, memory, rng, t, stops, out)
+                    try:
+                        t = self.advance(states, memory, rng, t, stops, out)
+                    except Exception as error:
+                        if self.is_compiled:
+                            raise StepError(index, int(state.engine.step[0])) from error
+                        raise
                     if state.diverged[0]:
                         raise diagnosis.divergence(engine, states, t, f"seed {index}")
-                    if self.measure and self.measures is not None and end > row:
-                        self.measures[position, row] = self.measure(fields.views(states))
+                    if seeds.measure and self.measures is not None and end > row:
+                        self.measures[position, row] = seeds.measure(fields.views(states))
                     pace = (t - before) / (time.perf_counter() - began + 1e-9)
                     stride = max(1, min(int(pace * SLICE_SECONDS), 2 * stride, self.steps))
                     self.done[worker] += t - before
                     row = end
                     report()
                 if doubt := diagnosis.doubt(engine, state, t, f"seed {index}"):
-                    doubts.append((index, doubt))
+                    doubts[index] = str(doubt)
+                self.last = states, memory, rng
         except BaseException:
             self.stop[0] = True
             raise
         return doubts
-
-
-def _warn(doubts: Doubts) -> dict[int, str]:
-    if doubts:
-        first, others = min(doubts)[1], len(doubts) - 1
-        message = f"{first}" + f" ({others} more seeds are unstable)" * (others > 0)
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
-    return {seed: str(doubt) for seed, doubt in sorted(doubts)}
 
 
 _adopted: list[Runner] = []
@@ -137,30 +173,8 @@ def _adopt(runner: Runner) -> None:
 
 
 def _work(worker: int) -> Doubts:
-    return _adopted[0].work(worker)
-
-
-class _Progress:
-    def __init__(self, runner: Runner, wanted: bool | None) -> None:
-        self.runner, self.began = runner, time.monotonic()
-        self.wanted = (
-            (sys.stderr.isatty() or "ipykernel" in sys.modules) if wanted is None else wanted
-        )
-        self.bar: Any = None
-
-    def refresh(self) -> None:
-        if self.wanted and time.monotonic() - self.began > QUIET_SECONDS:
-            done = int(self.runner.done.sum())
-            if self.bar is None:
-                from tqdm.auto import tqdm
-
-                total = self.runner.steps * len(self.runner.indices)
-                self.bar = tqdm(total=total, initial=done, unit="step", unit_scale=True)
-            self.bar.update(done - self.bar.n)
-
-    def __enter__(self) -> "_Progress":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self.bar is not None:
-            self.bar.close()
+    others = OtherGenerators()
+    doubts = _adopted[0].work(worker)
+    if others.have_drawn():
+        raise SharedDrawsError
+    return doubts

@@ -2,34 +2,27 @@
 
 import contextlib
 import dataclasses
-import json
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from opgd import fields
 from opgd.arrays import Array
 from opgd.errors import InputError
-from opgd.files import replacing
+from opgd.run import archives
+from opgd.run.archives import Saved
 from opgd.run.engine import Engine
 
 FORMAT = 2
 
 
-class Saved(NamedTuple):
-    header: dict[str, Any]
-    arrays: dict[str, Any]
-
-
 def _from_format_1(saved: Saved) -> Saved:
     """Its fields stood among the other entries, and those named "scratch" were left out."""
     arrays = {f"state.{name}": array for name, array in saved.arrays.items()}
-    header = saved.header | {"unsaved": "scratch"}
-    return Saved(header, arrays | {"memory": saved.arrays["memory"]})
+    header = saved.header | {"unsaved": "scratch", "seen": {}}
+    return Saved(header, arrays | {"memory": saved.arrays.get("memory")})
 
 
 #: Each turns a file of its format into one of the next.
@@ -41,23 +34,14 @@ def write(
 ) -> None:
     header = {"format": FORMAT, "learner": describe(engine.learner), **_sizes(engine), **progress}
     arrays: dict[str, Any] = dict(fields.saved(engine.fields, states, "state."))
-    arrays.update(memory=memory, header=json.dumps(header, default=np.ndarray.tolist))
-    with replacing(path) as scratch, open(scratch, "wb") as file:
-        np.savez_compressed(file, **arrays)
+    archives.write(path, header, arrays | {"memory": memory})
 
 
 def read(path: Path | str) -> Saved:
     """A file of any format so far, in today's."""
-    try:
-        with open(path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            arrays = dict(archive)
-        saved = Saved(json.loads(arrays.pop("header").item()), arrays)
-        for version in range(saved.header["format"], FORMAT):
-            saved = UPGRADES[version](saved)
-    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path} is damaged or is not a saved learner: {error}") from error
-    if (version := saved.header["format"]) > FORMAT:
-        raise InputError(f"{path} has format {version}, from a later opgd; upgrade to open it")
+    saved = archives.read(path, "learner", "generator", FORMAT)
+    for version in range(saved.header["format"], FORMAT):
+        saved = UPGRADES[version](saved)
     return saved
 
 
@@ -82,7 +66,7 @@ def restoring(
             if name in saved.arrays or not (then != now or (unsaved and unsaved in name)):
                 view[...] = saved.arrays[name].reshape(view.shape)
         yield
-    except (KeyError, ValueError, TypeError) as error:
+    except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{path} does not hold this learner's state: {error!r}") from error
 
 

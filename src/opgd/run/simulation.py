@@ -1,22 +1,28 @@
 """Game × learner × seeds → trajectories."""
 
+import contextlib
+import multiprocessing
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from opgd.arrays import require_count
 from opgd.compiler.freeze import NotCompilableError
-from opgd.errors import InputError
+from opgd.errors import ConvergenceWarning, InputError
 from opgd.game import Game
 from opgd.learners.contract import Learner
+from opgd.run.agreement import UNDECIDED, visited
 from opgd.run.engine import Engine
 from opgd.run.loops import compiled_loop, interpreted_loop
 from opgd.run.result import Result
-from opgd.run.runner import Runner
+from opgd.run.runner import Runner, Seeds, SharedDrawsError, StepError
 from opgd.run.state import new_memory
+from opgd.run.truth import Truth
 
 MOST_RECORDED_BYTES = 8 * 2**30
 
@@ -80,21 +86,55 @@ def simulate(
     indices = _indices(seeds, most=MOST_RECORDED_BYTES // (8 * len(iterations) * game.size))
     new_memory(engine.method, steps)  # refuses too long an exact expansion before compiling
 
+    chosen = Seeds(indices, seed, name, iterations, measure)
+    truth = Truth(game)  # now, since the game's functions may see other values later
     try:
         if not compile:
             raise NotCompilableError("compile=False")
-        advance, reason = compiled_loop(engine), None
+        ran, reason = _run_compiled(engine, chosen, workers, progress), None
     except NotCompilableError as error:
-        advance, reason = interpreted_loop(engine), str(error)
-        # Only processes share out Python code. They would each copy a simulator's own generator.
-        if len(indices) == 1 or sys.platform != "linux" or not game.draws_only_from_rng():
-            workers = 1
+        reason = str(error)
+    if reason is not None:
+        ran = _run_in_python(engine, chosen, workers, progress)
+    if ran.doubts:
+        first, others = next(iter(ran.doubts.values())), len(ran.doubts) - 1
+        message = first + f" ({others} more seeds are unstable)" * (others > 0)
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    recorded = indices, iterations, ran.actions, ran.measures
+    return Result(repr(learner), game.edges, *recorded, reason, ran.doubts, truth)
 
-    runner = Runner(engine, advance, iterations, indices, seed, name, measure, workers)
-    doubts = runner.run_all(interpreted=reason is not None, progress=progress)
-    return Result(
-        game, learner, indices, iterations, runner.actions, runner.measures, reason, doubts
+
+def _run_compiled(engine: Engine, seeds: Seeds, workers: int, progress: bool | None) -> Runner:
+    advance, check = compiled_loop(engine)
+    try:
+        runner = Runner(engine, advance, True, seeds).run_all(workers, progress)
+    except StepError as error:
+        failed = error
+    else:
+        check(visited(runner.actions, runner.steps))
+        return runner
+    # Take that one step in Python, which raises its own error at once if there is one.
+    before = replace(
+        seeds, indices=[failed.index], iterations=np.array([failed.step - 1]), measure=None
     )
+    states, memory, rng = Runner(engine, advance, True, before).run_all(1, progress).last
+    stops, out = np.array([failed.step]), np.empty((1, engine.game.size))
+    interpreted_loop(engine)(states, memory, rng, failed.step - 1, stops, out)
+    raise NotCompilableError(f"at step {failed.step:,} of seed {failed.index} {UNDECIDED}")
+
+
+def _run_in_python(engine: Engine, seeds: Seeds, workers: int, progress: bool | None) -> Runner:
+    """Only processes share out Python code. Each would have a copy of a simulator's own generator
+    or state, so such a game runs its seeds in turn.
+    """
+    game, advance = engine.game, interpreted_loop(engine)
+    can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
+    if min(workers, len(seeds.indices)) > 1 and can_fork and game.draws_only_from_rng():
+        with contextlib.suppress(SharedDrawsError):
+            runner = Runner(engine, advance, False, seeds).run_all(workers, progress)
+            if game.draws_only_from_rng(visited(runner.actions, 0)):
+                return runner
+    return Runner(engine, advance, False, seeds).run_all(1, progress)
 
 
 def _cores() -> int:

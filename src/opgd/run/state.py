@@ -31,6 +31,7 @@ def declare(game: Game, method: Method, learner_name: str) -> Fields:
         "jacobian": np.zeros((d, p)),
         "engine": {
             "noise": Scratch(game.noise),
+            "step": Scratch([0]),  # the one being taken
             "response": Scratch(np.zeros(p)),  # room for a difference quotient
             "previous": Scratch(np.zeros(d)),  # the action when the engine last looked
             "motion": Scratch(np.zeros(d)),  # each coordinate's recent average move

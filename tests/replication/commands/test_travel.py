@@ -108,3 +108,22 @@ def test_only_what_will_verify_elsewhere_is_archived(author):
     author.opgd("archive", "--include", "../model/data/demand.parquet")
     author.edit("../mine.yaml", "steps: 20", "steps: 30")
     assert "only results that verify" in author.opgd("archive", fails=True)
+
+
+def test_nothing_hidden_or_earlier_goes_into_an_archive(author):
+    author.write("shops/.env", "SECRET")
+    author.write("shops/a.txt", "")
+    for label in ("SECRET", "plain"):
+        settings = SETTINGS.replace("1.50", label).replace("base:", "reads: [shops], base:")
+        author.write("../mine.yaml", settings)
+        author.call(*author.snakemake(TABLE), "../mine.yaml", "--forceall")
+    author.opgd("archive")
+    with zipfile.ZipFile(author / "opgd-results.zip") as archive:
+        assert "shops/a.txt" in archive.namelist()
+        assert not any(b"SECRET" in archive.read(name) for name in archive.namelist())
+
+
+def test_a_path_that_cannot_travel_is_named(author):
+    author.edit("../model/game.py", 'Path(__file__).parent / "data" / "', '"../model/data/')
+    author.call(*author.snakemake(TABLE), "../mine.yaml")
+    assert "names ../model/data/demand.parquet" in author.opgd("archive", fails=True)

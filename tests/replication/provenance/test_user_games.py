@@ -31,6 +31,11 @@ SOURCES = {
     "later": ("D = 9 if os.path.exists('boom') else 6", "D"),
     "package": ("import my_market", "my_market.demand()"),
     "sqlite": ("D = sqlite3.connect('demand.db')", "D.execute('select * from d').fetchone()[0]"),
+    # The change lies beyond the fixed points, beside values that differ in every process.
+    "timed": (
+        "import time; D = [time.time(), list({'a', 'b', 'c', 'd'}), np.memmap('demand.bin', float)]",
+        "(D[2][0] if x[0] == 5 else 6)",
+    ),
     "opaque": ("D = os.open('demand.bin', os.O_RDONLY)", "np.frombuffer(os.pread(D, 8, 0))[0]"),
 }
 
@@ -78,7 +83,9 @@ def test_reads_takes_a_folder(tmp_path):
     project.configure(experiments={"mine": {"game": {"reads": ["shops"]}}})
     project.write("mine.py", GAME.format("", "6"))
     assert "game.reads names shops" in project.run(*tables(["mine"]), fails=True)
-    project.write("shops/north/a.txt", "1")
+    project.write("shops/a.txt", "1")
+    project.write("elsewhere/a.txt", "1")
+    (project / "shops/north").symlink_to(project / "elsewhere")
     project.run(*tables(["mine"]))
     project.write("shops/north/b.txt", "1")
     assert project.reasons(*tables(["mine"]))["simulate/mine/b/0-1"] == "shops changed"
@@ -156,6 +163,7 @@ HOLDERS = {
     "class": "class C:\n    d = {}\nc = C()\ndef f(): return c.d",
     "method": "class C:\n    def g(self): return self.d\nc = C(); c.d = {}; c.me = c; f = c.g",
     "slots": "class C: __slots__ = 'd',\nc = C(); c.d = {}\ndef f(): return c.d",
+    "generator": "D = (d for d in [1, {}])\ndef f(): return next(D)",
     "partial": "f = functools.partial(max, {})",
     "cache": "N = iter([{}])\n@functools.cache\ndef f(): return next(N)\nf()",
     "spline": "from scipy.interpolate import CubicSpline\nf = CubicSpline([0, 1], [0, {}])",

@@ -83,6 +83,8 @@ def test_the_meant_value(text, meant):
         ("seed: 0x10", "seed is not valid"),
         ("seed: true", "seed is not valid"),
         (GAME.format("02134"), "game.base is 02134"),
+        (STEP.format("{scale: 5, offset:100}"), "step_size.offset:100 has no value"),
+        (GAME.format("{1: 2.5}"), "game.base has the number 1 as a key"),
         (GAME.format("NO"), "game.base is NO"),
         ("batch_size: 1\nexperiments: {figure1a: {seeds: 1e6}}", "limit of 10,000.*figure1a"),
         ("experiments: {figure1a: {steps: 1e12}}", "figure1a.series.linear_opgd has .* limit"),

@@ -139,6 +139,7 @@ def test_it_works_as_a_module_twice_over(tmp_path):
     os.utime(parent / TABLE, (1, 1))
     assert "Nothing to be done" in parent.call("snakemake", "--cores", 2)
     parent.edit("mine.yaml", "seed: 2", "seed: 4")
+    assert "mine.yaml changed since the last run" in parent.opgd("verify", "second", fails=True)
     planned = parent.call("snakemake", "--dry-run")
     assert "the setting seed changed from 2 to 4" in planned and "first_tabulate" not in planned
 

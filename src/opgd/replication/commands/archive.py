@@ -8,10 +8,10 @@ from pathlib import Path
 from opgd.errors import InputError
 from opgd.replication.commands import crate, mentioned
 from opgd.replication.commands.audit import Audit
-from opgd.replication.locations import PACKAGE, PROJECT, Folder, archived_name, own_name
+from opgd.replication.locations import PACKAGE, PROJECT, Folder, archived_name, map_text, own_name
 from opgd.replication.provenance import records
 from opgd.replication.provenance.rebuild import keep_settings
-from opgd.replication.provenance.sources import files_in
+from opgd.replication.provenance.sources import files_in, is_hidden
 from opgd.replication.settings.layers import Overrides
 
 SOFTWARE = (
@@ -43,7 +43,14 @@ def archive(audit: Audit, target: Path, with_rides: bool, include: Sequence[str]
     sources = {name for each in results if "game" in each for name in each["sources"]}
     sources = {name for name in sources if not own_name(folder.path_of(name))}
     games = [each["settings"]["game"] for each in results if "game" in each]
-    texts = mentioned.texts(folder, sources, games)
+    texts = mentioned.texts(folder, sources)
+    if fixed := mentioned.fixed_places(folder, texts):
+        raise InputError(
+            f"a game's code names {fixed[0]}, which lies outside {folder.root} and would not be "
+            "there on another machine. Pass that path as an argument of the game in the settings, "
+            "or find it from the game's `__file__`"
+        )
+    map_text(texts.add, games)
 
     with tempfile.TemporaryDirectory() as scratch:
         stage = Folder(Path(scratch, "archive"))
@@ -51,7 +58,7 @@ def archive(audit: Audit, target: Path, with_rides: bool, include: Sequence[str]
         own = _copy(folder, stage, [*include, *(rides if with_rides else ())], set())
         # A native library opens files unseen, so add those that the code names until it verifies.
         for names in (sources, *mentioned.paths(folder, sources, texts)):
-            own += _copy(folder, stage, (name for name in names if not _is_hidden(name)), private)
+            own += _copy(folder, stage, filter(_is_plain, names), private)
             if not (problems := Audit(stage, trust=True).problems()):
                 break
         else:
@@ -60,7 +67,7 @@ def archive(audit: Audit, target: Path, with_rides: bool, include: Sequence[str]
                 f"needs with --include, or add --with-rides if it reads those:\n{_listed(problems)}"
             )
         _stage_software(stage.root / crate.OWN / "software")
-        needs = mentioned.beyond_files(texts, sources)
+        needs = mentioned.variables(texts)
         crate.write(stage, results, sorted(set(own)), needs, target)
     print(f"wrote {target}, {target.stat().st_size / 1e6:.1f} MB")
     print("".join(f"  with your file {name}\n" for name in sorted(set(own))), end="")
@@ -73,9 +80,9 @@ def _listed(problems: list[str]) -> str:
     return "\n".join(problems[:MOST_LISTED]) + f"\nand {more} more" * (more > 0)
 
 
-def _is_hidden(name: str) -> bool:
-    """Such files often hold secrets, so they go in only when they are asked for."""
-    return any(part.startswith(".") for part in Path(archived_name(name)).parts)
+def _is_plain(name: str) -> bool:
+    """Hidden files often hold secrets, so they go in only when they are named."""
+    return not is_hidden(Path(archived_name(name)))
 
 
 def _stage_results(audit: Audit, stage: Folder) -> None:
@@ -83,7 +90,10 @@ def _stage_results(audit: Audit, stage: Folder) -> None:
     folder, results = audit.folder, audit.results()
     names = [name for record in results for name in record["outputs"]]
     names += [f"results/provenance/{record['job']}.json" for record in results]
-    _copy(folder, stage, [*names, "results/provenance/settings"], set())
+    _copy(folder, stage, names, set())
+    kept = [record["overrides"] for record in results if "quotes" in record]  # the report names it
+    for each in kept:
+        keep_settings(stage, each)
     resolved = folder.portable(audit.settings.config)
     crate.write_settings(stage.root / crate.SETTINGS, resolved)
     overrides: Overrides = {"files": [{"path": crate.SETTINGS, "content": resolved}], "values": {}}
@@ -99,7 +109,7 @@ def _copy(folder: Folder, stage: Folder, names: Iterable[str], private: set[Path
         source = folder.users_path(name)
         for file in files_in(source) if source.is_dir() else [source] * source.is_file():
             place = Path(archived_name(name), file.relative_to(source))
-            if file.resolve() not in private:
+            if file.resolve() not in private and not is_hidden(file.relative_to(source)):
                 (stage.root / place).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, stage.root / place)
                 copied.append(place.as_posix())

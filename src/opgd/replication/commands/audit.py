@@ -46,6 +46,7 @@ class Audit:
     def __init__(self, folder: Folder, trust: bool) -> None:
         self.folder, last = folder, records.read_last_run(folder)
         self.overrides, self.expected = _today(folder, last), set(last["jobs"])
+        self.is_embedded, self.parent = last["embedded"], last["parent"]
         self.changes = layers.flattened(self.overrides)
         self.settings = Settings(self.changes)
         session = read_snakefile(self.changes)["session"]
@@ -79,7 +80,15 @@ class Audit:
             f"{job} has not run: the last run was left unfinished"
             for job in sorted(self.expected - state.records.keys())
         ]
-        for pattern in ("figures/**/[!.]*", "tables/**/[!.]*", "report.html"):
+        problems += [
+            f"{name} changed since the last run, and may hold settings: run its workflow again"
+            for name, digest in self.parent.items()
+            if state.hash(name) not in (None, digest)
+        ]
+        # A workflow around ours may put files of its own there.
+        for pattern in (
+            () if self.is_embedded else ("figures/**/[!.]*", "tables/**/[!.]*", "report.html")
+        ):
             for path in sorted(folder.results.glob(pattern)):
                 name = path.relative_to(folder.root).as_posix()
                 if path.is_file() and name not in state.by_output:

@@ -4,17 +4,15 @@ import ast
 import glob
 import os
 from collections.abc import Iterable
-from typing import Any
 
-from opgd.replication.locations import Folder, map_text
+from opgd.replication.locations import Folder
 
 LONGEST_PATH = 255
 
 
-def texts(folder: Folder, sources: Iterable[str], games: list[Any]) -> set[str]:
-    """The texts in the Python files among `sources`, and in the games' settings."""
+def texts(folder: Folder, sources: Iterable[str]) -> set[str]:
+    """The texts in the Python files among `sources`."""
     found: set[str] = set()
-    map_text(found.add, games)
     for name in (name for name in sources if name.endswith(".py")):
         for node in ast.walk(ast.parse(folder.path_of(name).read_bytes())):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -24,7 +22,7 @@ def texts(folder: Folder, sources: Iterable[str], games: list[Any]) -> set[str]:
 
 def paths(folder: Folder, sources: Iterable[str], texts: set[str]) -> list[list[str]]:
     """The files that the texts name or match, then the folders, from wherever the code may look."""
-    words = {text for text in texts if text.strip("./~*")}
+    words = {text for text in texts if text.strip("./~*") and text.isprintable()}
     starts = {".", *(os.path.dirname(name) for name in sources)}
 
     def named(places: set[str]) -> set[str]:
@@ -43,11 +41,11 @@ def paths(folder: Folder, sources: Iterable[str], texts: set[str]) -> list[list[
     return [sorted(names) for names in (files, folders) if names]
 
 
-def beyond_files(texts: set[str], sources: Iterable[str]) -> list[str]:
-    """What the game's code names that cannot travel in an archive."""
-    needs = [f"the environment variable {text}" for text in sorted(texts) if text in os.environ]
-    return needs + [
-        f"a fixed place for {os.path.basename(text)}, which is named by an absolute path"
-        for text in sorted(texts - set(sources))
-        if text.startswith(("/", "~/")) and os.path.isfile(os.path.expanduser(text))
-    ]
+def variables(texts: set[str]) -> list[str]:
+    return [f"the environment variable {text}" for text in sorted(texts) if text in os.environ]
+
+
+def fixed_places(folder: Folder, texts: set[str]) -> list[str]:
+    """The files that the texts name by a path that leaves the working folder."""
+    leaving = (text for text in sorted(texts) if text.startswith(("/", "~/", "../")))
+    return [text for text in leaving if (folder.root / os.path.expanduser(text)).is_file()]

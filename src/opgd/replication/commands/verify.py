@@ -41,8 +41,9 @@ def verify(audit: Audit, rerun: bool, cores: int) -> bool:
         problems += _rerun(audit, checked, COUNTING if absent else (), cores)
     files, unchecked = (sum(len(each["outputs"]) for each in group) for group in (checked, results))
     done = "match their records and today's code, settings and data"
+    done += ", and a rerun gave the same bytes" * rerun
     print(
-        "\n".join(problems) or f"{files} files {done}" + ", and a rerun gave the same bytes" * rerun
+        "\n".join(problems) or (f"{files} files {done}" if files else "nothing was checked in full")
     )
     if unchecked := unchecked - files:
         print(

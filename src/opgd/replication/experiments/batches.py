@@ -76,8 +76,10 @@ def summarise(batches: Paths, seed: int, resamples: int, summary: Path) -> None:
     first, doubts = next(read.of(run)), read.each_seed(run, "warnings").tolist()
     counted = Counter(filter(None, doubts))
     warning = f"{counted.total()} of {len(doubts)} seeds warn. {next(iter(counted), '')}"
+    targets = read.each_seed(run, "equilibrium") if "equilibrium" in first else np.zeros(1)
     storage.save(
         summary,
+        several_equilibria=not np.allclose(targets, targets[0], rtol=1e-4, atol=0),
         curve=read.curve(run),
         from_equilibrium="equilibrium" in first,
         rides=str(first["rides"]),

@@ -12,6 +12,7 @@ from opgd.run.plotting import draw_band
 
 LABELS = {
     "equilibrium": ERROR_LABEL,
+    "nearest equilibrium": f"{ERROR_LABEL}, to the nearest equilibrium",
     "last action": r"Mean of $\|x^t - x^T\|^2$ (no known equilibrium)",
 }
 
@@ -23,11 +24,12 @@ def present(summaries: Paths, labels: Mapping[str, str], table: Path, figure: Pa
     for run, summary in read_summaries(summaries).items():
         (experiment, series), curve = run.split("/"), summary["curve"]
         origin = "equilibrium" if summary["from_equilibrium"] else "last action"
+        origin = "nearest equilibrium" if summary["several_equilibria"] else origin
         rides = summary["rides"] or rides
         own = curve_rows(curve, series=series, distance_from=origin)
         label = f"{literal(labels[run])}, {curve.seeds:,} seeds"
         label += " (unstable)" * bool(summary["warning"])
-        draw_band(ax, select(own if origin == "equilibrium" else own[:-1]), label=label)
+        draw_band(ax, select(own[:-1] if origin == "last action" else own), label=label)
         ax.set(ylabel=LABELS[origin], title=literal(experiment))
         notes = {"data": summary["rides"] or "simulated", "warning": summary["warning"]}
         rows += [row | notes for row in own]

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 import opgd
+from opgd.arrays import Array
 from opgd.errors import InputError, NoEquilibriumError, OpgdError
 from opgd.game import Game
 from opgd.replication.settings.building import build, call_checked, hint, place
 from opgd.run.result import Result
 from opgd.run.simulation import log_grid, simulate
+from opgd.run.truth import Truth
 
 
 def simulate_batch(
@@ -46,9 +48,10 @@ def simulate_batch(
 
     try:
         if "file" in game:
-            results = _play_users_game(game, play, indices, [seed, *stream.encode()], facts)
+            played, results = _play_users_game(game, play, indices, [seed, *stream.encode()], facts)
         else:
-            results = [play(_built_in(game, demand, facts), indices)]
+            played = _built_in(game, demand, facts)
+            results = [play(played, indices)]
     except OpgdError as error:
         raise type(error)(f"{place(run)}: {error}") from error
     print(repr(results[-1]))
@@ -63,14 +66,28 @@ def simulate_batch(
     }
     if measure is not None:
         arrays["measures"] = np.concatenate([np.asarray(result.measures) for result in results])
-    played = results[0].game
-    if reference and (played.equilibrium is not None or played.response is not None):
-        try:
-            arrays["equilibrium"] = results[0].equilibrium
-        except NoEquilibriumError as error:
-            print(error)
+    if (
+        reference
+        and (targets := _targets(played, "file" in game, arrays["actions"][:, -1])) is not None
+    ):
+        arrays["equilibrium"] = targets[:, None]
     np.savez(batch, **arrays)
     return facts
+
+
+def _targets(game: Game, is_users: bool, ends: Array) -> Array | None:
+    """The equilibrium nearest to each seed's end; None if there is none to be found."""
+    if game.equilibrium is not None and not is_users:  # ours are tested, and solving takes time
+        return np.broadcast_to(game.equilibrium, ends.shape)
+    if game.equilibrium is None and game.response is None:
+        return None
+    try:
+        targets = (truth := Truth(game)).nearest(ends)
+    except NoEquilibriumError as error:
+        print(error)
+        return None
+    print(f"errors are measured from {truth.how}")
+    return targets
 
 
 def _built_in(spec: Mapping[str, Any], demand: Sequence[Path], facts: dict[str, Any]) -> Game:
@@ -98,7 +115,7 @@ def _play_users_game(
     indices: range,
     entropy: list[int],
     facts: dict[str, Any],
-) -> list[Result]:
+) -> tuple[Game, list[Result]]:
     """Python code may draw from generators besides `rng`, so those are set anew for each seed."""
     from opgd.replication.provenance.user_game import UserGame
 
@@ -108,9 +125,9 @@ def _play_users_game(
     results: list[Result] = []
     for position, index in enumerate(indices):
         if results and results[0].path == "compiled":
-            return [*results, play(user.game, indices[position:])]
+            return user.game, [*results, play(user.game, indices[position:])]
         results.append(play(user.for_seed([index, *entropy]), [index]))
-    return results
+    return user.game, results
 
 
 def _measure(spec: Mapping[str, Any] | None, learner: Any) -> Any:

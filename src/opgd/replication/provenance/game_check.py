@@ -12,11 +12,13 @@ from typing import Any
 
 from opgd.replication.locations import PROJECT, Folder
 
+#: For every process that builds a game, since the order of a set of texts depends on it.
+FIXED_HASHES = {"PYTHONHASHSEED": "0"}
 ROUNDING = 1e-9  # by which another processor's answers may differ
 
 
-def built_today(folder: Folder, spec: str) -> dict[str, Any]:
-    """The identity of the game with that JSON `spec`, or `{"error": ...}` if it cannot be built.
+def built_today(folder: Folder, arguments: str) -> dict[str, Any]:
+    """The identity of the `UserGame` with those JSON `arguments`, or `{"error": ...}`.
 
     It is built in a process of its own, since a user's file may change or end the one it runs in.
     """
@@ -25,9 +27,9 @@ def built_today(folder: Folder, spec: str) -> dict[str, Any]:
         answer = Path(scratch, "identity.json")
         run = subprocess.run(
             [sys.executable, "-B", script, answer],
-            input=spec,
+            input=arguments,
             cwd=folder.root,
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"} | FIXED_HASHES,
             capture_output=True,
             encoding="utf-8",
             errors="replace",

@@ -75,7 +75,9 @@ def read_last_run(folder: Folder) -> dict[str, Any]:
         raise InputError(f"there are no records in {folder.records}")
     try:
         last = json.loads(last_run_path(folder).read_bytes())
-        return {"format": 1, "embedded": False} | last | {"overrides": last["overrides"]}
+        return (
+            {"format": 1, "embedded": False, "parent": {}} | last | {"overrides": last["overrides"]}
+        )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{last_run_path(folder)} cannot be read: {error}") from None
 

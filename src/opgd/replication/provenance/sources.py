@@ -1,6 +1,7 @@
 """Hashes of the code and other files that a result was made with."""
 
 import hashlib
+import os
 import sys
 from pathlib import Path
 
@@ -10,23 +11,29 @@ from opgd.replication.provenance.records import digest_of
 
 
 def content_hash(path: Path) -> str | None:
-    """Of a file, or of the names and contents of all the files in a folder; None if it is gone."""
+    """Of a file, or of the names and contents of the files in a folder that are not hidden; None if it is gone."""
     try:
         if not path.is_dir():
             return sha256(path) if path.is_file() else None
-        files = files_in(path)
+        files = [file for file in files_in(path) if not is_hidden(file.relative_to(path))]
         return digest_of([[file.relative_to(path).as_posix(), sha256(file)] for file in files])
     except FileNotFoundError:  # a run that is at work has just removed it
         return None
 
 
+def is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
+
+
 def files_in(folder: Path) -> list[Path]:
     """Without those that Python and the operating system leave there."""
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.parts and path.name != ".DS_Store"
-    ]
+    files, seen = [], set()
+    for place, folders, names in os.walk(folder, followlinks=True):
+        seen.add(os.path.realpath(place))  # a link may lead back
+        unseen = (name for name in folders if os.path.realpath(Path(place, name)) not in seen)
+        folders[:] = sorted(name for name in unseen if name != "__pycache__")
+        files += [Path(place, name) for name in names if name != ".DS_Store"]
+    return sorted(filter(Path.is_file, files))
 
 
 class OwnSources:

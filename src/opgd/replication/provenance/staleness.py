@@ -103,7 +103,7 @@ class Staleness:
             if job not in self.records or records.quoted_digest(self.records[job]) != digest:
                 causes.append(f"the record of {job} changed")
         if not causes and "game" in record and self.builds_games:
-            today = self._built(json.dumps(plan.settings["game"]))
+            today = self._built(json.dumps([plan.settings["game"], record["game"]["skipped"]]))
             causes += game_check.differences(record["game"], today)
         return causes
 

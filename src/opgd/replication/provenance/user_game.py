@@ -7,7 +7,7 @@ import random
 import runpy
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +22,13 @@ from opgd.replication.provenance.values import Hasher
 from opgd.replication.settings.building import call_checked
 
 POINTS = 12
+MOST_VARYING = 20
 #: The attributes of a `Game` that define it, by the argument that sets each.
 PARTS = {
     **{name: name for name in ("response", "sample", "transition", "loss", "loss_gradient")},
     **{name: name for name in ("exploration", "actions", "noise", "initial_data", "start")},
     "equilibrium": "equilibrium",
+    "table": "table",
     "parameters": "packed_parameters",
 }
 #: What libraries read of their own accord, outside the working folder.
@@ -55,7 +57,8 @@ class UserGame:
             its `packages`. They also cover what no list of files can.
     """
 
-    def __init__(self, spec: Mapping[str, Any]) -> None:
+    def __init__(self, spec: Mapping[str, Any], skipped: Sequence[str] = ()) -> None:
+        self.skipped = list(skipped)  # the places of values that differ in every build
         self.spec, self.folder = spec, Folder()
         self.path = self.folder.users_path(spec["file"])
         self.is_stateful = False
@@ -76,20 +79,27 @@ class UserGame:
 
     def check_repeatable(self) -> None:
         """Build it again, and leave out of its identity whatever comes out differently."""
-        first, second = self.identity, self._build_and_identify()
+        first, before = self.identity, self._leaves
+        second = self._build_and_identify()
+        varying = [place for place, leaf in before.items() if self._leaves.get(place) != leaf]
+        if 0 < len(varying) <= MOST_VARYING:  # such as a time, or a temporary file's name
+            self.skipped = varying
+            first, second = self._build_and_identify(), self._build_and_identify()
         parts = {k: v for k, v in first["parts"].items() if v == second["parts"][k]}
         answers = {
             k: v for k, v in first["answers"].items() if same_answers(v, second["answers"][k])
         }
-        if unstable := [name for name in first["answers"] if name not in answers]:
+        differing = [name for name in first["parts"] if name not in parts]
+        if unstable := [name for name in first["answers"] if name not in answers] or differing:
             warnings.warn(
                 f"the game in {first['file']} is not repeatable: built twice with the same seeds, "
-                f"its {unstable[0]} gave other answers. Take all its randomness from `rng`",
+                f"its {unstable[0]} differed, so a change to it can go unseen. Take all its "
+                "randomness from `rng`",
                 RepeatabilityWarning,
                 stacklevel=2,
             )
         self.is_stateful = not unstable and self._answers() != second["answers"]
-        self.identity = first | {"parts": parts, "answers": answers, "repeatable": not unstable}
+        self.identity = first | {"parts": parts, "answers": answers, "skipped": self.skipped}
 
     def for_seed(self, entropy: list[int]) -> Game:
         """The game as new, with every generator that it can reach set from `entropy`."""
@@ -100,9 +110,9 @@ class UserGame:
 
     def _build_and_identify(self) -> dict[str, Any]:
         self.game = self._build()
-        hasher = Hasher(self._rename)
-        parts = {name: hasher.digest(getattr(self.game, key)) for name, key in PARTS.items()}
-        self._generators = hasher.generators
+        hasher = Hasher(self._rename, set(self.skipped))
+        parts = {name: hasher.digest(getattr(self.game, key), name) for name, key in PARTS.items()}
+        self._generators, self._leaves = hasher.generators, hasher.leaves
         file, answers = self.folder.portable(self.spec["file"]), self._answers()
         return {"file": file, "parts": parts, "answers": answers, "packages": hasher.packages}
 

@@ -15,7 +15,7 @@ import sqlite3
 import sys
 import types
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from importlib import metadata
 from pathlib import Path, PurePath
 from typing import Any
@@ -36,39 +36,57 @@ _distributions = functools.cache(metadata.packages_distributions)
 class Hasher:
     """`rename` gives the form of a text that does not depend on where the files lie.
 
+    The numbers and texts at the places in `skipped` are left out, as a time of loading must be.
+
     Attributes:
+        leaves: Each number and text met on the way, by its place.
         packages: The version of each installed package met on the way.
         generators: The random generators met on the way. Their states are not hashed.
     """
 
-    def __init__(self, rename: Callable[[str], str]) -> None:
-        self.rename = rename
+    def __init__(self, rename: Callable[[str], str], skipped: Collection[str] = ()) -> None:
+        self.rename, self.skipped = rename, skipped
+        self.leaves: dict[str, str] = {}
+        self._name, self._place = "", list[int]()
         self.packages: dict[str, str] = {}
         self.generators: list[Any] = []
         self._seen: dict[int, tuple[Any, str]] = {}  # holding a value keeps its id unique
 
-    def digest(self, value: Any) -> str:
-        if isinstance(value, str | PurePath):
-            return repr(self.rename(str(value)))
-        if isinstance(value, float):
-            return f"{value:.12e}"
-        if value is None or isinstance(value, int | complex):
-            return repr(value)
+    def digest(self, value: Any, name: str = "") -> str:
+        """`name` starts the places of the value's leaves."""
+        self._name = name or self._name
+        if value is None or isinstance(value, str | PurePath | bytes | float | int | complex):
+            return self._leaf(value)
         if id(value) not in self._seen:
             self._seen[id(value)] = value, "itself"
             total = hashlib.sha256(type(value).__name__.encode())
             # A value that cannot be read is opaque, and the game's answers stand in for it.
             with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-                for part in self._parts(value):
-                    total.update(part if isinstance(part, bytes) else self.digest(part).encode())
-                    total.update(b",")
+                for position, part in enumerate(self._parts(value)):
+                    self._place.append(position)
+                    try:
+                        total.update(f"{self.digest(part)},".encode())
+                    finally:
+                        self._place.pop()
             self._seen[id(value)] = value, total.hexdigest()
         return self._seen[id(value)][1]
+
+    def _leaf(self, value: Any) -> str:
+        if (place := f"{self._name}{self._place}") in self.skipped:
+            return "skipped"
+        if isinstance(value, bytes):
+            text = hashlib.sha256(value).hexdigest()
+        elif isinstance(value, float):
+            text = f"{value:.12e}"
+        else:
+            text = repr(self.rename(str(value)) if isinstance(value, str | PurePath) else value)
+        self.leaves[place] = text
+        return text
 
     def _parts(self, value: Any) -> Iterator[Any]:
         if isinstance(value, GENERATORS):
             self.generators.append(value)
-        elif isinstance(value, bytes | bytearray | memoryview):
+        elif isinstance(value, bytearray | memoryview):
             yield bytes(value)
         elif type(value) in (np.ndarray, np.memmap) or isinstance(value, np.generic):
             yield from _array_parts(np.asarray(value))
@@ -77,7 +95,7 @@ class Hasher:
         elif type(value) in (dict, types.MappingProxyType):
             yield from value.items()
         elif isinstance(value, set | frozenset):
-            yield from sorted(map(self.digest, value))
+            yield from sorted(Hasher(self.rename).digest(each) for each in value)
         elif isinstance(value, types.FunctionType):
             yield from self._function_parts(value)
         elif isinstance(value, types.ModuleType):
@@ -89,6 +107,10 @@ class Hasher:
                 yield from (item for item in vars(value).items() if item[0] not in _BOOKKEEPING)
         elif isinstance(value, types.MethodType):
             yield value.__func__, value.__self__
+        elif isinstance(value, types.GeneratorType):
+            yield value.__qualname__, dict(value.gi_frame.f_locals)  # type: ignore[union-attr]
+            yield [each for each in gc.get_referents(value) if isinstance(each, Iterator)]
+            yield [value.gi_frame.f_globals.get(name) for name in value.gi_code.co_names]  # type: ignore[union-attr]
         elif isinstance(value, property):
             yield value.fget
         elif isinstance(value, sqlite3.Connection):

@@ -38,8 +38,10 @@ def build(spec: Any) -> Any:
 
 def call_checked(function: Callable[..., Any], options: Mapping[str, Any]) -> Any:
     """`function(**options)` without the Nones, and a clear error for a misspelt or missing name."""
-    known = inspect.signature(function).parameters
-    for name, value in options.items():
+    parameters = inspect.signature(function).parameters
+    known = {n: p for n, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters.values())
+    for name, value in () if takes_any else options.items():
         # A None may drop a setting that only the learner it replaces had.
         if name not in known and (value is not None or "did you mean" in hint(name, known, 0.85)):
             raise InputError(f"{function.__name__} has no setting {name!r}{hint(name, known)}")

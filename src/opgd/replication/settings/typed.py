@@ -45,10 +45,14 @@ def _read(node: Any, keys: Keys) -> Any:
         if position and value.value == "":
             previous_key, before = node.value[position - 1]
             _refuse_split_number(before, key, (*keys, str(previous_key.value)))
+        if value.value == "" and not key.style and re.search("[:=]", str(key.value)):
+            raise InputError(
+                f"{'.'.join((*keys, key.value))} has no value: write `key: value`, with the space"
+            )
         if key.tag.endswith(":merge"):
             for part in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                 merged = _read(part, keys) | merged
-        elif (name := str(key.value)) in own:
+        elif (name := (str if key.style else Unquoted)(key.value)) in own:
             raise InputError(
                 f"{'.'.join((*keys, name))} is given twice, the second time on line "
                 f"{key.start_mark.line + 1}. Join the two, or rename one"

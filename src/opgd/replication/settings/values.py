@@ -29,6 +29,13 @@ def convert(value: Any, schema: Mapping[str, Any], keys: Keys = ()) -> Any:
     if isinstance(value, Mapping):
         others = schema.get("additionalProperties")
         known, others = schema.get("properties", {}), others or inherited
+        # JSON, in which records hold the settings, has only text as keys.
+        for key in value if schema.get("arguments") else ():
+            if type(key) is not str and NUMBER.fullmatch(str(key)):
+                raise InputError(
+                    f"the setting {'.'.join(keys)} has the number {key} as a key, which would "
+                    "reach the game as text: put it in quotes, or give a list of pairs"
+                )
         return {
             str(key): convert(item, known.get(key, others), (*keys, str(key)))
             for key, item in value.items()

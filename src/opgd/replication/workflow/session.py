@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from opgd.errors import InputError
-from opgd.replication.locations import Folder
+from opgd.replication.locations import Folder, own_name
 from opgd.replication.provenance import ownership, records
+from opgd.replication.provenance.game_check import FIXED_HASHES
 from opgd.replication.provenance.job import ERROR
 from opgd.replication.provenance.plan import Plan, paths
 from opgd.replication.provenance.rebuild import keep_settings
+from opgd.replication.provenance.sources import content_hash
 from opgd.replication.provenance.staleness import Staleness
 from opgd.replication.settings.checks import check_rides, check_runs
 from opgd.replication.settings.layers import flattened
@@ -41,6 +43,7 @@ class Session:
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         self._began, self._config_files = time.time(), len(workflow.configfiles)
+        os.environ.update(FIXED_HASHES)  # the jobs inherit it
         with _plain_errors():
             self.rules = Rules(workflow)
             self.overrides = given_overrides(self.rules, config)
@@ -109,9 +112,16 @@ class Session:
             self._jobs, overrides = sorted(jobs), self.folder.portable(self.overrides)
             keep_settings(self.folder, overrides)
             run: dict[str, Any] = {"format": records.FORMAT, "embedded": self.rules.is_embedded}
-            run |= {"overrides": overrides, "jobs": self._jobs}
+            run |= {"overrides": overrides, "jobs": self._jobs, "parent": self._parents_files()}
             records.write_json(records.last_run_path(self.folder), run)
             ownership.claim(self.folder)
+
+    def _parents_files(self) -> dict[str, str | None]:
+        """A module's settings come from its parent's files, which `verify` cannot evaluate."""
+        workflow = self.rules.workflow
+        files = [workflow.main_snakefile, *workflow.configfiles] if self.rules.is_embedded else []
+        foreign = [file for file in map(Path, files) if not own_name(file.resolve())]
+        return {os.path.relpath(file, self.folder.root): content_hash(file) for file in foreign}
 
     def print_summary(self) -> None:
         if self._jobs:

@@ -1,0 +1,105 @@
+"""A game's data and losses at many points in one call, compiled once that is worth its time."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from opgd.arrays import Array, Function
+from opgd.compiler.freeze import NotCompilableError
+from opgd.compiler.primitives import borrow, calls_game, store, unchecked
+from opgd.game import Game
+
+#: Points are counted, and not seconds, so that the last bits of a result do not depend on timing.
+WORTH_COMPILING = 500_000
+LARGE = 8192  # a call on this many points is followed by hundreds more
+COMPARED = 64
+
+
+class Batched:
+    def __init__(self, game: Game) -> None:
+        self.game, self.done = game, 0
+        self._compiled: dict[Function, Function | None] = {}
+        sample, loss, sizes = game.calls.sample, game.calls.loss, game.data_sizes
+        reaction: Any = game.table and game.table.reaction
+
+        @unchecked
+        def draw(arguments: Any) -> None:
+            out, i, x, extra, noise, rng = arguments
+            stream = borrow(rng)
+            for k in range(len(out)):
+                sample(i, x, out[k], noise, stream, extra)
+
+        @calls_game
+        def react(arguments: Any) -> None:
+            out, i, x, extra, rows = arguments
+            for k in range(len(out)):
+                store(out[k, : sizes[i]], reaction(i, x, rows[k], *extra))
+
+        @unchecked
+        def evaluate(arguments: Any) -> None:
+            out, i, x, extra, points = arguments
+            for k in range(len(out)):
+                out[k] = loss(i, x, points[k], extra)
+
+        self._draw, self._react, self._evaluate = draw, react, evaluate
+
+    def draws(self, i: int, x: Array, count: int) -> Array:
+        """From the same random numbers at every x, which keeps their average smooth in x."""
+        shape = count, self.game.data_sizes[i]
+        return self._fill(self._draw, shape, i, x, lambda: (self.game.noise, _stream()))
+
+    def reactions(self, i: int, x: Array, rows: Array) -> Array:
+        """The data that each of a table's `rows` gives."""
+        return self._fill(self._react, (len(rows), self.game.data_sizes[i]), i, x, lambda: (rows,))
+
+    def losses(self, i: int, x: Array, points: Array) -> Array:
+        return self._fill(self._evaluate, (len(points),), i, x, lambda: (points,))
+
+    def _fill(self, function: Function, shape: Any, i: int, x: Array, rest: Function) -> Array:
+        """`rest()` gives the function's last arguments anew."""
+        game, count = self.game, shape[0]
+        self.done += count
+
+        def in_python(out: Array) -> Array:
+            function((out, i, x.copy(), game.extra, *rest()))
+            return out
+
+        def arguments(out: Array) -> tuple[Any, ...]:
+            packed = game.packed_parameters
+            return out, i, x.copy(), () if packed is None else (packed.copy()[0],), *rest()
+
+        is_worth_it = self.done > WORTH_COMPILING or LARGE <= count < self.done / 4
+        if is_worth_it and function not in self._compiled:
+            self._compiled[function] = _checked(function, arguments, in_python, shape)
+        out = np.empty(shape)
+        if (call := self._compiled.get(function)) is not None and _succeeds(call, arguments(out)):
+            return out
+        return in_python(out)
+
+
+def _stream() -> Generator:
+    return Generator(np.random.SFC64(0))
+
+
+def _checked(function: Function, arguments: Any, in_python: Any, shape: Any) -> Function | None:
+    """The function as machine code, if it compiles and agrees with Python on a few points."""
+    from opgd.compiler.load import compiled
+
+    ours, theirs = np.empty((2, min(COMPARED, shape[0]), *shape[1:]))
+    try:
+        call = compiled(function, arguments(ours))
+    except NotCompilableError:
+        return None
+    agrees = _succeeds(call, arguments(ours)) and np.allclose(ours, in_python(theirs), 1e-9, 0)
+    return call if agrees else None
+
+
+def _succeeds(call: Function, arguments: tuple[Any, ...]) -> bool:
+    from opgd.compiler.interrupt import interruptible
+
+    try:
+        interruptible(call, arguments)
+    except Exception:  # Python will say what it means
+        return False
+    return True

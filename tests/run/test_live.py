@@ -1,0 +1,135 @@
+"""A live learner is safe to keep for months."""
+
+import copy
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+from market import drive, market, observe, saved_bytes
+
+import opgd
+from opgd.learners import all_learners
+from opgd.run.observations import Range
+
+GAME = market(noise=0)
+pytestmark = pytest.mark.filterwarnings("error::opgd.ConvergenceWarning")
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+@pytest.mark.parametrize("name", ["AffineOPGD", "KernelOPGD"])
+def test_a_copy_is_independent(name, duplicate, tmp_path):
+    original = drive(opgd.Online(GAME, getattr(opgd, name)()), GAME, 60)
+    before, twin = saved_bytes(original, tmp_path), duplicate(original)
+    drive(twin, GAME, 200)
+    assert saved_bytes(original, tmp_path) == before
+    assert saved_bytes(drive(original, GAME, 200), tmp_path) == saved_bytes(twin, tmp_path)
+    with pytest.raises(TypeError, match="save"):
+        pickle.dumps(original)
+
+
+def test_a_wild_value_is_refused_unless_it_is_checked(tmp_path):
+    drive(opgd.Online(GAME, opgd.AffineOPGD()), GAME, 50).save(tmp_path / "paused.npz")
+    online = opgd.Online.load(tmp_path / "paused.npz", GAME, opgd.AffineOPGD())
+    data = np.array(observe(GAME, online.ask()))
+    data[2, 1, 0] = -9999
+    with pytest.raises(opgd.InputError, match=r"data\[2\]\[1\] has -9999"):
+        online.tell(data)
+    online.tell(data, checked=True)
+    assert online.steps == 51
+
+
+@pytest.mark.parametrize("name", ["AffineOPGD", "KernelOPGD", "AGM"])
+def test_a_wild_value_among_the_first_is_forgotten(name):
+    online = opgd.Online(GAME, getattr(opgd, name)())
+    online.tell(np.full((len(online.ask()), 2, 2), 999999.0))
+    with pytest.warns(opgd.ConvergenceWarning, match="starts again"):
+        drive(online, GAME, 20)
+    assert drive(online, GAME, 2000).action == pytest.approx(opgd.nash(GAME), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, size: rng.lognormal(0, 2.5, size),
+        lambda rng, size: rng.pareto(1.5, size),
+        lambda rng, size: rng.standard_t(2, size),
+        lambda rng, size: rng.poisson(0.02, size) * rng.exponential(50, size),
+    ],
+)
+def test_honest_heavy_tails_are_hardly_ever_refused(draw):
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(20):
+        seen = Range()
+        for table in draw(rng, (500, 3, 1, 1)):
+            refused += len(seen.wild(table))
+            seen.note(table)
+    assert refused <= 2  # of 30,000 values
+
+
+@pytest.mark.parametrize("name", all_learners())
+def test_an_agent_that_misses_an_observation_rests(name):
+    online = drive(opgd.Online(GAME, all_learners()[name]()), GAME, 40)
+    data, twin = observe(GAME, online.ask()), copy.deepcopy(online)
+    before = online.action
+    twin.tell(data)
+    online.tell([[None, row[1]] for row in data])
+    assert online.action.tolist() == [before[0], *twin.action[1:]]
+
+
+def test_gaps_do_not_bias_the_estimate():
+    game, rng = market(noise=0, intercept=3), np.random.default_rng(0)
+    online = opgd.Online(game, opgd.AffineOPGD())
+    for _ in range(3000):
+        online.tell(
+            [
+                [z if rng.random() < 0.7 else None for z in row]
+                for row in observe(game, online.ask())
+            ]
+        )
+    assert online.action == pytest.approx(opgd.nash(game), abs=0.01)
+
+
+def test_a_masked_array_is_refused():
+    online = opgd.Online(GAME, opgd.AffineOPGD())
+    data = np.ma.masked_less(observe(GAME, online.ask()), 0.3)
+    for told in (data, list(data), [list(row) for row in data]):
+        with pytest.raises(opgd.InputError, match="masked array"):
+            online.tell(told)
+
+
+def test_a_fixed_action_raises_no_alarm():
+    game = opgd.Game(
+        [opgd.Box(0, 5), opgd.Box(2, 2)],
+        response=lambda i, x: 1.0,
+        loss=lambda i, x, z: (x[i] - z) ** 2,
+    )
+    with warnings.catch_warnings(action="error"):
+        assert drive(opgd.Online(game, opgd.RSGM()), game, 400).action == pytest.approx([1, 2])
+
+
+def test_saving_keeps_links_and_permissions(tmp_path):
+    online, target, link = opgd.Online(GAME, opgd.RSGM()), tmp_path / "a.npz", tmp_path / "b.npz"
+    online.save(target)
+    target.chmod(0o640)
+    link.symlink_to(target)
+    drive(online, GAME, 1).save(link)
+    assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o640
+    assert opgd.Online.load(target, GAME, opgd.RSGM()).steps == 1
+
+
+def test_a_damaged_file_is_refused_or_whole(tmp_path):
+    original = drive(opgd.Online(GAME, opgd.RSGM()), GAME, 5)
+    expected, rng = saved_bytes(original, tmp_path), np.random.default_rng(0)
+    content, refused = np.fromfile(tmp_path / "state.npz", np.uint8), 0
+    for _ in range(400):
+        damaged = content.copy()
+        damaged[rng.integers(len(content))] ^= 1 << int(rng.integers(8))
+        damaged.tofile(tmp_path / "damaged.npz")
+        try:
+            loaded = opgd.Online.load(tmp_path / "damaged.npz", GAME, opgd.RSGM())
+        except opgd.InputError:
+            refused += 1
+        else:
+            assert saved_bytes(loaded, tmp_path) == expected
+    assert refused > 200
