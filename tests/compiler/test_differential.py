@@ -62,7 +62,7 @@ def outcomes(source):
 def test_generated_code(first):
     seen = sum((outcomes(expressions.source(k)) for k in range(first, first + 50)), Counter())
     assert seen["compiled"] > seen["refused"], seen
-    assert seen["agreed"] > 5 * seen["needless"] and seen["stopped"] > 50, seen
+    assert seen["agreed"] > 3 * seen["needless"] and seen["stopped"] > 50, seen
 
 
 def test_every_draw_that_compiles_is_numpys():

@@ -100,7 +100,7 @@ def test_a_heavy_tail_is_no_contradiction(seed):
 
 def test_a_stated_equilibrium_is_checked():
     assert brief(cournot(equilibrium=[2.003, 2])).equilibria.tolist() == [[2.003, 2]]
-    with pytest.raises(opgd.InputError, match="equilibrium .* is none"):
+    with pytest.raises(opgd.InputError, match=r"equilibrium .* is none"):
         brief(cournot(equilibrium=[2.2, 2])).errors()
 
 

@@ -20,16 +20,18 @@ FORMS = {
         ({I} + {I}) | ({I} - {I}) | ({I} * {I}) | ({I} // {I}) | ({I} % {I}) | ({I} ** {I}) | (-{I})
         ({I} << {I}) | ({I} >> {I}) | ({I} & {I}) | (~{I}) | abs({I}) | min({I}, {I}) | int({N})
         round({F}) | math.floor({F}) | math.ceil({F}) | COUNTS[{I}] | SMALL[{I}] | PAIR[{I}]
-        ({B} + {I}) | ({B} + {B}) | ({B} * {B}) | ({B} - {B}) | ({I} if {B} else {I}) | np.argmax({A})
-        rng.poisson({F}) | rng.binomial({I}, {F}) | rng.integers({I}) | rng.integers({I}, {I})
-        rng.geometric({F}) | rng.negative_binomial({I}, {F}) | np.sum({A} > {F}) | ({I} * 10**15)""",
+        ({B} + {I}) | ({B} + {B}) | ({B} * {B}) | ({B} - {B}) | ({I} if {B} else {I})
+        np.argmax({A}) | rng.poisson({F}) | rng.binomial({I}, {F}) | rng.integers({I})
+        rng.integers({I}, {I}) | rng.geometric({F}) | rng.negative_binomial({I}, {F})
+        np.sum({A} > {F}) | ({I} * 10**15)""",
     "F": """x[0] | x[1] | x[i] | x[2] | 0.0 | 0.5 | 1.0 | -1.5 | 2.675 | 800.0 | rng.random()
         ({F} + {N}) | ({N} - {F}) | ({F} * {N}) | ({N} / {N}) | ({F} // {N}) | ({N} % {F}) | (-{F})
         ({F} ** {N}) | ({N} ** {F}) | abs({F}) | min({F}, {N}) | max({N}, {F}) | float({N})
         round({F}, 2) | ({N} if {B} else {F}) | ({B} and {F}) | ({F} or {F}) | x[{I}] | TABLE[{I}]
-        LIST[{I}] | {A}[{I}] | {A}.sum() | {A}.mean() | {A}.max() | sum({A}) | max({A}) | ({A} @ {A})
-        math.sqrt({N}) | math.log({N}) | math.exp({N}) | math.pow({N}, {N}) | math.acos({F})
-        math.gamma({F}) | math.log1p({F}) | math.tanh({F}) | math.atan2({F}, {F}) | np.log({N})
+        LIST[{I}] | {A}[{I}] | {A}.sum() | {A}.mean() | {A}.max() | sum({A}) | max({A})
+        ({A} @ {A}) | math.sqrt({N}) | math.log({N}) | math.exp({N}) | math.pow({N}, {N})
+        math.acos({F}) | math.gamma({F}) | math.log1p({F}) | math.tanh({F})
+        math.atan2({F}, {F}) | np.log({N})
         np.sqrt({F}) | np.exp({N}) | np.maximum({F}, {N}) | np.clip({F}, {F}, {F}) | np.sign({F})
         np.power({N}, {N}) | np.linalg.norm({A}) | np.interp({F}, TABLE[1:3], TABLE[:2])
         rng.normal({F}, {N}) | rng.uniform({F}, {F}) | rng.exponential({F}) | rng.gamma({F}, {F})
@@ -41,9 +43,9 @@ FORMS = {
         ({B} ^ {B}) | ({F} < {F} < {F}) | math.isnan({F}) | bool({N}) | ({A} > {F}).any()""",
     "A": """x | TABLE | COUNTS | x[:2] | LIST
         {A}[{I}:{I}] | ({A} * {N}) | ({A} + {A}) | ({N} / {A}) | ({A} ** {I}) | ({A} // {I})
-        {A}[{A} > {F}] | {A}[COUNTS[:2]] | np.where({A} > {F}, {F}, {F}) | np.exp({A}) | np.sort({A})
-        np.array([{F}, {N}]) | np.array([{F} for k in range({I} % 5)]) | np.cumsum({A})
-        (({A} > 0) + ({A} > 1)) | rng.normal({A}, {F}) | rng.permutation({A})""",
+        {A}[{A} > {F}] | {A}[COUNTS[:2]] | np.where({A} > {F}, {F}, {F}) | np.exp({A})
+        np.sort({A}) | np.array([{F}, {N}]) | np.array([{F} for k in range({I} % 5)])
+        np.cumsum({A}) | (({A} > 0) + ({A} > 1)) | rng.normal({A}, {F}) | rng.permutation({A})""",
 }
 BODIES = [
     "return {N}",

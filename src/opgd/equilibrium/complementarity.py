@@ -28,7 +28,7 @@ def affine_equilibrium(model: Model, x: Array) -> Array | None:
     level = model.field(x) - slopes @ (x / totals)
     if not np.isfinite(slopes.sum() + level.sum()):
         return None
-    owner = np.eye(agents)[model.by_coordinate(np.arange(agents))]
+    owner = np.repeat(np.eye(agents), np.diff(model.game.edges), axis=0)
     # In shares of each total, and with each agent's gradient between −1 and 1.
     bound = np.abs(level) + sum(np.abs(slopes[:, own]).max(axis=1) for own in model.game.slices)
     bound = model.by_coordinate(np.array([bound[own].max() or 1.0 for own in model.game.slices]))

@@ -74,7 +74,7 @@ def framed(function: Objective, region: Region, x: Array) -> Region:
         moves = np.outer([-0.5, 0.5], np.arange(len(x)) == k) * lengths[k]
         return max(abs(function(region.clip(x + move)) - value) for move in moves)
 
-    growing = np.flatnonzero(lengths < region.width)
+    growing = np.flatnonzero(lengths < region.width).tolist()
     changes = {k: change(k) for k in growing}
     noticeable = NOTICEABLE * max([abs(value), *(c for c in changes.values() if math.isfinite(c))])
     for k in growing:

@@ -99,7 +99,7 @@ def _search_volume(function: Objective, region: Region, guesses: Sequence[Array]
     # A scan is sparse in many dimensions, so also look along each axis through the best point.
     for _ in range(3):
         best = moved = _lowest(found)
-        for k in np.flatnonzero(region.width):
+        for k in np.flatnonzero(region.width).tolist():
             line, at = _along(function, region, moved[1], k)
             value, t = line.search(moved[1][k], density=AXIS_DENSITY)
             moved = _lowest([moved, (value, at(t))])

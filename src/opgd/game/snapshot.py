@@ -67,6 +67,6 @@ def _names(code: types.CodeType) -> frozenset[str]:
 
 def _is_users(module: types.ModuleType) -> bool:
     package = module.__name__.partition(".")[0]
-    parts = (vars(module).get("__file__") or "").split(os.sep)
+    parts = str(vars(module).get("__file__")).split(os.sep)
     is_installed = package == "opgd" or "site-packages" in parts or "dist-packages" in parts
     return package == "__main__" or not (is_installed or package in sys.stdlib_module_names)

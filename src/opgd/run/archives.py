@@ -2,6 +2,7 @@
 
 import json
 import os
+import zipfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +31,7 @@ def read(path: Path | str, what: str, key: str, latest: int) -> Saved:
     with open(path, "rb") as file:
         try:
             with np.lib.npyio.NpzFile(file) as archive:
-                if damaged := archive.zip.testzip():
+                if damaged := zipfile.ZipFile(file).testzip():
                     raise ValueError(f"{damaged} fails its checksum")
                 arrays = dict(archive)
             header = json.loads(arrays.pop("header").item())

@@ -72,9 +72,9 @@ class Range:
         self, first: Any = (), low: Any = None, high: Any = None, typical: Any = None
     ) -> None:
         self.first = [np.array(row, float) for row in first]  #: the rows before the range is set
-        self.low, self.high, self.typical = (
-            None if each is None else np.array(each, float) for each in (low, high, typical)
-        )
+        self.low: Any = None if low is None else np.array(low, float)
+        self.high: Any = None if high is None else np.array(high, float)
+        self.typical: Any = None if typical is None else np.array(typical, float)
 
     def wild(self, table: Array) -> Any:
         """The places of its wild values, as rows of indexes."""

@@ -169,17 +169,18 @@ class Online:
         model learns from leaves its model as it is.
         """
         engine, state, explorers = self._engine, self._state, self._explorers
-        game, missed = engine.game, sum(np.isnan(table[..., 0]) for table in tables.values())
+        game, is_complete = engine.game, not any(np.isnan(t).any() for t in tables.values())
         for name, table in tables.items():
-            told = np.nan_to_num(table) if missed.any() else table
+            told = table if is_complete else np.nan_to_num(table)
             told = told if name == "data" else told[..., 0]
             getattr(state, name)[:] = told[explorers:]
             for i in range(explorers):
                 getattr(state, f"explored_{name}")[i] = told[i, i]
-        if not missed.any():
+        if is_complete:
             engine.differentiate(state, game.extra)
             self._update(state, self._memory, self._steps + 1)
         else:
+            missed = np.isnan([table[..., 0] for table in tables.values()]).any(axis=0)
             resting, before = missed[explorers:].any(axis=0), state.x.copy()
             for model in self._models:
                 model.skips[:] = missed.diagonal() if explorers else resting
@@ -187,7 +188,7 @@ class Online:
             for i in np.flatnonzero(~resting).tolist():
                 engine.differentiate_agent(state, i, game.extra)
             self._update(state, self._memory, self._steps + 1)
-            for i in np.flatnonzero(resting):
+            for i in np.flatnonzero(resting).tolist():
                 state.x[game.slices[i]] = before[game.slices[i]]
             for model in self._models:
                 model.skips[:] = 0

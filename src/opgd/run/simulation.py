@@ -129,7 +129,8 @@ def _run_in_python(engine: Engine, seeds: Seeds, workers: int, progress: bool | 
     """
     game, advance = engine.game, interpreted_loop(engine)
     can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-    if min(workers, len(seeds.indices)) > 1 and can_fork and game.draws_only_from_rng():
+    # Probing advances such a simulator, so it is probed however many workers there are.
+    if game.draws_only_from_rng() and min(workers, len(seeds.indices)) > 1 and can_fork:
         with contextlib.suppress(SharedDrawsError):
             runner = Runner(engine, advance, False, seeds).run_all(workers, progress)
             if game.draws_only_from_rng(visited(runner.actions, 0)):

@@ -33,7 +33,7 @@ SOURCES = {
     "sqlite": ("D = sqlite3.connect('demand.db')", "D.execute('select * from d').fetchone()[0]"),
     # The change lies beyond the fixed points, beside values that differ in every process.
     "timed": (
-        "import time; D = [time.time(), list({'a', 'b', 'c', 'd'}), np.memmap('demand.bin', float)]",
+        "import time; D = [time.time(), list(set('abcd')), np.memmap('demand.bin', float)]",
         "(D[2][0] if x[0] == 5 else 6)",
     ),
     "opaque": ("D = os.open('demand.bin', os.O_RDONLY)", "np.frombuffer(os.pread(D, 8, 0))[0]"),

@@ -11,7 +11,7 @@ from opgd.replication.provenance.records import digest_of
 
 
 def content_hash(path: Path) -> str | None:
-    """Of a file, or of the names and contents of the files in a folder that are not hidden; None if it is gone."""
+    """Of a file, or of the names and contents of a folder's visible files; None if it is gone."""
     try:
         if not path.is_dir():
             return sha256(path) if path.is_file() else None
