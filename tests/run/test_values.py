@@ -69,6 +69,13 @@ def test_it_is_stored_and_pickled_without_its_game(tmp_path):
         opgd.load(Path(__file__).with_name("saved") / "affine.npz")
 
 
+def test_a_result_of_format_1_opens():
+    result = opgd.load(Path(__file__).with_name("saved") / "result_1.npz")
+    assert (result.name, result.seeds.tolist(), result.iterations[-1]) == ("RSGM", [0, 1, 2], 100)
+    assert result.errors() == pytest.approx(np.square(result.actions - 2).sum(axis=2), rel=1e-5)
+    assert result.measures.shape[:2] == result.actions.shape[:2]
+
+
 def test_a_result_without_an_equilibrium_is_stored_with_the_reason(tmp_path):
     brief(cournot(response=None, sample=lambda i, x, rng: 1.0)).save(tmp_path / "result.npz")
     with pytest.raises(opgd.InputError, match="pass target="):

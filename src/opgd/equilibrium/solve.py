@@ -31,9 +31,8 @@ class Search:
         require_count(starts, "starts")
         self.model, self.starts = model, starts
         self.found: list[Array] = []
-        self.flat: list[
-            tuple[int, Array]
-        ] = []  # certified, but for some agent nothing matters there
+        #: Certified, but for that many agents nothing matters there.
+        self.flat: list[tuple[int, Array]] = []
         self.tried: Counter[str] = Counter()
         self.rejected: list[tuple[float, Array]] = []
         self.blurred_by = ""

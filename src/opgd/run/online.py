@@ -180,7 +180,7 @@ class Online:
             engine.differentiate(state, game.extra)
             self._update(state, self._memory, self._steps + 1)
         else:
-            missed: Any = np.isnan([table[..., 0] for table in tables.values()]).any(axis=0)
+            missed = np.logical_or.reduce([np.isnan(table[..., 0]) for table in tables.values()])
             resting, before = missed[explorers:].any(axis=0), state.x.copy()
             for model in self._models:
                 model.skips[:] = missed.diagonal() if explorers else resting

@@ -64,12 +64,16 @@ def start_and_wait_for(project, job, *arguments):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_the_same_command_finishes_a_run_stopped_in_each_stage(built, project, stop):
+    finished = []  # a short job can end before the signal comes
     for job, output in STAGES.items():
         (project / output).unlink(missing_ok=True)
         process = start_and_wait_for(project, job, output)
         os.killpg(process.pid, stop)
-        process.communicate(timeout=120)
-        assert process.returncode != 0
+        said = process.communicate(timeout=120)[0]
+        if process.returncode == 0:
+            assert (project / output).exists(), said
+            finished.append(said)
+    assert len(finished) <= 1, finished
     project.run()
     assert project.digests() == built.digests()
     project.opgd("verify")
