@@ -155,11 +155,19 @@ ENDLESS_GAME = """
 import os, signal, sys
 import opgd
 
-def response(i, x):
+def forever(i, x):
     while x[0] < 1e-3:
         pass
     return 0.0
 
+def for_years(i, x):
+    total = 0.0
+    if x[0] < 1e-3:
+        for _ in range(1_000_000_000_000_000):
+            total = total / 2 + x[0] - total * total
+    return total
+
+response = globals()[sys.argv[3]]
 signal.signal(signal.SIGINT, signal.default_int_handler)
 game = opgd.Game([opgd.Box(0, 1)], response=response, loss=lambda i, x, z: x[0], start=[1])
 options = {"workers": int(sys.argv[1]), "compile": sys.argv[2] == "compiled"}
@@ -169,7 +177,10 @@ opgd.simulate(game, opgd.RSGM(), 1000, 2, **options)
 """
 
 
-@pytest.mark.parametrize("arguments", ["1 compiled", "2 compiled", "2 python"])
+@pytest.mark.parametrize(
+    "arguments",
+    ["1 compiled forever", "2 compiled forever", "2 python forever", "1 compiled for_years"],
+)
 def test_ctrl_c_stops_a_game_that_loops_forever(arguments):
     command = [sys.executable, "-c", ENDLESS_GAME, *arguments.split()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -133,3 +133,18 @@ def test_a_damaged_file_is_refused_or_whole(tmp_path):
         else:
             assert saved_bytes(loaded, tmp_path) == expected
     assert refused > 200
+
+
+def test_entries_that_are_not_used_are_not_judged():
+    game = opgd.Game([opgd.Box(1, 6)] * 2, loss=lambda i, x, z: -z * x[i])
+    ends = []
+    for filler in (0, 1e9, None):
+        online, rng = opgd.Online(game, opgd.AffineOPGD()), np.random.default_rng(0)
+        for _ in range(200):
+            data = [list(rng.poisson(12 - 2 * x + x[::-1])) for x in online.ask()]
+            data[0][1] = data[1][0] = filler
+            online.tell(data)
+        ends.append(online.action.tolist())
+    assert ends[0] == ends[1] == ends[2]
+    with pytest.raises(opgd.InputError, match=r"data\[1\]\[1\] has 1e\+09"):
+        online.tell([[5, 1e9], [1e9, 1e9], [5, 5]][: len(online.ask())])

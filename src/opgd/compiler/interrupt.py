@@ -19,7 +19,7 @@ llvmlite.binding.add_symbol(SYMBOL, ctypes.addressof(_flag))
 
 @intrinsic
 def may_continue(typing_context: Any) -> Any:
-    """Every loop of a game asks this in each round."""
+    """Every loop of a game that may be long asks this in each round."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         byte, module = llvm.IntType(8), builder.module

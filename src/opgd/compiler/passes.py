@@ -7,6 +7,7 @@ Numba code.
 from collections.abc import Callable
 from typing import Any
 
+from numba import types
 from numba.core import analysis, ir, ir_utils
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
@@ -17,6 +18,8 @@ from opgd.compiler.everyday import FUNCTIONS, METHODS
 from opgd.compiler.guards import require
 from opgd.compiler.interrupt import may_continue
 from opgd.compiler.vetting import Vetting
+
+BRIEF_ROUNDS = 10**6
 
 
 def _as_pass(change: Callable[[Any], None]) -> Any:
@@ -135,6 +138,7 @@ def _vet(state: Any) -> None:
     """Refuse or guard each statement, and let each loop be interrupted."""
     blocks, vetting = state.func_ir.blocks, Vetting(state.func_ir, state.typemap, state.return_type)
     graph = analysis.compute_cfg_from_blocks(blocks)
+    long_loops = [label for label in graph.loops() if not _is_brief(state, graph.loops(), label)]
     for label in graph.topo_order():
         block, body = blocks[label], []
         for statement in block.body:
@@ -142,10 +146,41 @@ def _vet(state: Any) -> None:
             for check in vetting.checks(statement):
                 calls[check.after] += _calling(block, statement.loc, check.guard, *check.arguments)
             body += [*calls[False], statement, *calls[True]]
-        if label in graph.loops():
+        if label in long_loops:
             asking = _calling(block, block.loc, may_continue)
             body[-1:-1] = [*asking, *_calling(block, block.loc, require, asking[-1].target)]
         block.body = body
+
+
+def _is_brief(state: Any, loops: Any, header: int) -> bool:
+    """Whether a loop ends at once. Asking for an interrupt in it would prevent its unrolling."""
+    code, body = state.func_ir, loops[header].body
+
+    def origin(variable: Any) -> Any:
+        return ir_utils.guard(ir_utils.get_definition, code, variable)
+
+    def arguments(variable: Any, function: Any) -> list[Any]:
+        call = origin(variable)
+        is_call = getattr(call, "op", "") == "call" and _constant(code, call.func) is function
+        return call.args if is_call else []
+
+    def is_array(variable: Any) -> bool:
+        return isinstance(state.typemap[variable.name], types.Array | types.BaseTuple)
+
+    def is_small(bound: Any) -> bool:
+        value = getattr(state.typemap[bound.name], "literal_value", BRIEF_ROUNDS)
+        return abs(value) < BRIEF_ROUNDS or any(map(is_array, arguments(bound, len)))
+
+    callees = [call.func for label in body for call in code.blocks[label].find_exprs("call")]
+    if len(body & loops.keys()) > 1 or any(
+        isinstance(state.typemap[callee.name], types.Dispatcher) for callee in callees
+    ):
+        return False
+    for advance in code.blocks[header].find_exprs("iternext"):
+        if getattr(iterator := origin(advance.value), "op", "") == "getiter":
+            bounds = arguments(iterator.value, range)
+            return is_array(iterator.value) or (bool(bounds) and all(map(is_small, bounds)))
+    return False
 
 
 class UsersPipeline(CompilerBase):

@@ -18,7 +18,7 @@ UNDECIDED = (
 )
 REHEARSALS = 3
 LEAST_CHECKS = 12
-STEPS_FOR_A_CHECK = 40_000  # which keeps the checks to a few percent of the fastest run
+STEPS_FOR_A_CHECK = 100_000  # which keeps the checks to a few percent of the fastest run
 #: What the environment writes, in groups that are compared on one scale.
 ANSWERS = (
     ("explored",),

@@ -9,6 +9,7 @@ from opgd.errors import InputError
 
 FIRST_ROWS = 30  # from which the data's usual range is learnt
 WILD = 100  # times that range
+PLAIN = {list, tuple, int, float, np.ndarray, np.float64, np.int64}
 
 
 def as_table(told: Any, name: str, rows: int, sizes: list[int]) -> Array:
@@ -33,12 +34,11 @@ def as_table(told: Any, name: str, rows: int, sizes: list[int]) -> Array:
 
 def _has_masks(told: Any) -> bool:
     """NumPy would drop them without a word."""
-    masked = np.ma.MaskedArray
-    return any(
-        isinstance(row, masked)
-        or (isinstance(row, list | tuple) and any(isinstance(z, masked) for z in row))
-        for row in told
-    )
+    kinds = set(map(type, told))
+    for row in told:
+        if isinstance(row, (list, tuple)):
+            kinds.update(map(type, row))
+    return not kinds <= PLAIN and any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
 
 
 def _entry_by_entry(told: Any, name: str, table: Array, sizes: list[int]) -> Array:
@@ -76,9 +76,15 @@ class Range:
         self.high: Any = None if high is None else np.array(high, float)
         self.typical: Any = None if typical is None else np.array(typical, float)
 
+    def holds(self, table: Array) -> bool:
+        """Whether the table has no gap and nothing new, as nearly all have."""
+        if self.low is None:
+            return False
+        return np.count_nonzero((table >= self.low) & (table <= self.high)) == table.size
+
     def wild(self, table: Array) -> Any:
         """The places of its wild values, as rows of indexes."""
-        if self.low is None or not ((table < self.low) | (table > self.high)).any():
+        if self.low is None:
             return ()
         return np.argwhere(_is_wild(table, self.low, self.high, self.typical))
 

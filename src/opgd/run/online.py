@@ -46,6 +46,10 @@ class Online:
         self._state.x[:] = self._state.engine.previous[:] = game.first_action(self._rng)
         self._explorers = game.agents if engine.method.explores else 0
         self._queries = self._explorers + engine.method.plays
+        # Of agent i's exploration only its own observation is used, so those make up one row.
+        plays = np.arange(self._explorers, self._queries)[:, None].repeat(game.agents, axis=1)
+        self._agents = np.arange(game.agents)
+        self._used_rows = np.vstack([self._agents, plays]) if self._explorers else plays
         self._seen = {"data": Range(), "losses": Range()}
 
     def _hold(self, states: fields.Packed) -> None:
@@ -115,18 +119,18 @@ class Online:
         if not self._asked:
             raise InputError("tell answers the actions from ask: call ask first")
         tables = self._tables(data, losses)
-        given = {
+        unusual = {
             name: tables[name]
             for name, told in (("data", data), ("losses", losses))
-            if told is not None
+            if told is not None and not self._seen[name].holds(tables[name])
         }
-        for name, table in () if checked else given.items():
+        for name, table in () if checked else unusual.items():
             for q, i, r in self._seen[name].wild(table):
                 seen = self._seen[name]
                 raise InputError(
-                    f"{name}[{q}][{i}] has {table[q, i, r]:g}, where earlier values lay between "
-                    f"{seen.low[i, r]:g} and {seen.high[i, r]:g}. If it is an error, tell None in "
-                    "its place. If it is real, pass checked=True"
+                    f"{name}[{self._used_rows[q, i]}][{i}] has {table[q, i, r]:g}, where earlier "
+                    f"values lay between {seen.low[i, r]:g} and {seen.high[i, r]:g}. If it is an "
+                    "error, tell None in its place. If it is real, pass checked=True"
                 )
 
         backup = self._raw.copy()
@@ -134,18 +138,18 @@ class Online:
         may_rescale = len(self._memory) and any(m.scale.min() < 1e-30 for m in self._models)
         memory = self._memory.copy() if may_rescale else self._memory
         try:
-            self._step(tables)
+            self._step(tables, any(np.isnan(table).any() for table in unusual.values()))
         except BaseException:
             self._raw[:], self._memory = backup, memory
             raise
         self._steps, self._asked = self._steps + 1, False
-        if sum(self._seen[name].note(table) for name, table in given.items()):
+        if unusual and sum(self._seen[name].note(table) for name, table in unusual.items()):
             self._start_again()
         if self._steps % CHECK_EVERY == 0:
             self._warn_if_unstable()
 
     def _tables(self, data: Any, losses: Any) -> dict[str, Array]:
-        """The `data` and `losses` that the learner will use, as `as_table` gives them."""
+        """The `data` and `losses` that the learner will use, by `_used_rows`, agent and value."""
         game, name, tables = self._engine.game, self._engine.name, {}
         if losses is not None and not self.needs_losses:
             raise InputError(f"{name} learns from data alone and takes no losses")
@@ -162,28 +166,28 @@ class Online:
             ]
         if self.needs_losses:
             tables["losses"] = as_table(losses, "losses", self._queries, [1] * game.agents)
-        return tables
+        return {name: table[self._used_rows, self._agents] for name, table in tables.items()}
 
-    def _step(self, tables: dict[str, Array]) -> None:
+    def _step(self, tables: dict[str, Array], has_gaps: bool) -> None:
         """An agent that missed a play does not move, and one that missed the observation that its
         model learns from leaves its model as it is.
         """
-        engine, state, explorers = self._engine, self._state, self._explorers
-        game, is_complete = engine.game, not any(np.isnan(t).any() for t in tables.values())
+        engine, state, game = self._engine, self._state, self._engine.game
+        first_play = min(self._explorers, 1)
         for name, table in tables.items():
-            told = table if is_complete else np.nan_to_num(table)
+            told = np.nan_to_num(table) if has_gaps else table
             told = told if name == "data" else told[..., 0]
-            getattr(state, name)[:] = told[explorers:]
-            for i in range(explorers):
-                getattr(state, f"explored_{name}")[i] = told[i, i]
-        if is_complete:
+            getattr(state, name)[:] = told[first_play:]
+            if first_play:
+                getattr(state, f"explored_{name}")[:] = told[0]
+        if not has_gaps:
             engine.differentiate(state, game.extra)
             self._update(state, self._memory, self._steps + 1)
         else:
             missed = np.logical_or.reduce([np.isnan(table[..., 0]) for table in tables.values()])
-            resting, before = missed[explorers:].any(axis=0), state.x.copy()
+            resting, before = missed[first_play:].any(axis=0), state.x.copy()
             for model in self._models:
-                model.skips[:] = missed.diagonal() if explorers else resting
+                model.skips[:] = missed[0] if first_play else resting
             state.gradient[:] = state.data_gradient[:] = 0
             for i in np.flatnonzero(~resting).tolist():
                 engine.differentiate_agent(state, i, game.extra)
