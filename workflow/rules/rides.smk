@@ -9,7 +9,7 @@ rule fetch_rides:
         "results/logs/fetch_rides.log",
     localrule: True
     params:
-        step="rideshare.steps:fetch",
+        step="rideshare.source:fetch",
         rides=lambda _: config["rides"],
         kaggle=kaggle_settings(),
     script:

@@ -14,24 +14,6 @@ from opgd.replication.provenance.sources import content_hash
 Section = dict[str, Any]
 
 
-def fetch(rides: str | list[str], kaggle: Section, source: Path) -> dict[str, Any]:
-    """Find or download the ride files, and write their kind, names and hashes to `source`."""
-    from opgd.replication.rideshare.fetch import locate_rides
-
-    folder = Folder()
-    is_paths = isinstance(rides, list)
-    found = locate_rides([str(folder.users_path(n)) for n in rides] if is_paths else rides, kaggle)
-    names = rides if is_paths else [file["path"] for file in found["files"]]
-    hashes = {str(file["path"]): file["sha256"] for file in found["files"]}
-    files = {folder.name_of(name): hashes[str(folder.users_path(str(name)))] for name in names}
-    kind = found["kind"]
-    if kind == "file" and list(files.values()) == [kaggle["sha256"].lower()]:
-        kind = "kaggle"  # the full data, downloaded by hand
-    print(f"rides: {kind}. {found['note']}")
-    source.write_text(json.dumps({"kind": kind, "files": files, "note": found["note"]}, indent=1))
-    return {"rides": kind, "data": files}
-
-
 def count(
     source: Path, market: Section, ride_file: Section, table: Path, summary: Path, counts: Path
 ) -> dict[str, Any]:
