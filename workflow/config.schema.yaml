@@ -185,8 +185,9 @@ properties:
       least_routes: *several
       count_scale: *positive
 
-  uncertainty:
+  implied_demand: &resampling
     type: object
     additionalProperties: false
     properties:
       resamples: *several
+  uncertainty: *resampling

@@ -78,6 +78,33 @@ experiments:
         model_step: {scale: 7, offset: 200000, power: 3/4}
         ridge: {scale: 1/7, offset: 200000, power: 1/4}
 
+  # Why some claims differ. These runs test causes, and no figure of the paper shows them.
+  explanations:
+    series:
+      # The cosine game's own term, x² − x, as own_square · x² + own_linear · x.
+      linear_no_constant:
+        like: figure2b/linear_opgd
+        game: {name: slipped, own_square: 1, own_linear: 0}
+        seeds: 200
+        reference: false
+      linear_no_term:
+        like: figure2b/linear_opgd
+        game: {name: slipped, own_square: 0, own_linear: 0}
+        seeds: 200
+        reference: false
+      agm_plus:
+        like: figure2b/agm
+        game: {name: slipped, own_square: 1, own_linear: 1}
+        seeds: 200
+        reference: false
+      agm_reversed:
+        like: figure2b/agm
+        game: {name: slipped, own_square: -1, own_linear: 1}
+        seeds: 200
+        reference: false
+      agm_long: {like: figure2a/agm, steps: 1000000}
+      tilted: {like: figure1b/kernel_opgd, game: {name: tilted}, seeds: 100}
+
 # The runs in each panel. A panel ends with its shortest run.
 panels:
   1a: [figure1a/linear_opgd]
@@ -109,7 +136,8 @@ demand:
   ridge: 1e-5
   kernel_scale: 65
 
-sample_scale: 9435/241 # the route's rows in the full data, over those in the bundled sample
+sample_scale: 637976/64433 # the priced rides in the full data, over those in the bundled sample
+implied_demand: {resamples: 1000} # of the rides, to test the fits against Figure 3's caption
 
 ride_file:
   columns: {source: source, destination: destination, company: cab_type, price: price, id: id}

@@ -23,3 +23,7 @@ class RepeatabilityWarning(RuntimeWarning):
 
 class NoEquilibriumError(OpgdError, RuntimeError):
     """A solver found no point that passes its certificate."""
+
+
+class MissingFontWarning(UserWarning):
+    """No installed font has the letters of a label, so a figure shows another."""

@@ -48,6 +48,11 @@ def each(runs, *keys):
     return {run: {key: RUNS[run][key] for key in keys} for run in runs}
 
 
+def learners_of(runs):
+    """By run, the name of its learner's class, which decides its colour."""
+    return {run: RUNS[run]["learner"]["learner"] for run in runs if run in RUNS}
+
+
 def kaggle_settings():
     """Without a download, only the hash counts: it recognises the full data among a user's files."""
     is_downloaded = config["rides"] in ("auto", "kaggle")
@@ -78,10 +83,10 @@ def demand_for(wildcards):
 
 
 def figure(name, caption=None):
-    """A PDF, and a PNG that also goes into `snakemake --report`."""
+    """A PDF, a PNG that also goes into `snakemake --report`, and a layout for phones."""
     caption = f"../captions/{caption or name}.rst"
     png = report(f"results/figures/{name}.png", caption=caption, category="Figures")
-    return [f"results/figures/{name}.pdf", png]
+    return [f"results/figures/{name}.pdf", png, f"results/figures/phone/{name}.webp"]
 
 
 def table(name):
@@ -91,7 +96,8 @@ def table(name):
 
 
 def study_files(names):
-    files = ("figures/{}.pdf", "figures/{}.png", "tables/{}.csv", "tables/{}_claims.csv")
+    files = ["figures/{}.pdf", "figures/{}.png", "figures/phone/{}.webp", "studies/{}.txt"]
+    files += ["tables/{}.csv", "tables/{}_claims.csv"]
     return [f"results/{file.format(name)}" for name in names for file in files]
 
 

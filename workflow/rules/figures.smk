@@ -1,6 +1,10 @@
 # Tables → figures.
 
 
+def in_panels(*panels):
+    return {panel: learners_of(config["panels"][panel]) for panel in panels}
+
+
 rule draw_figure1:
     """The rates of convergence."""
     input:
@@ -11,6 +15,7 @@ rule draw_figure1:
         "results/logs/draw_figure1.log",
     params:
         step="paper.convergence:figure1",
+        learners=in_panels("1a", "1b"),
     script:
         STEP
 
@@ -25,6 +30,7 @@ rule draw_figure2:
         "results/logs/draw_figure2.log",
     params:
         step="paper.convergence:figure2",
+        learners=in_panels("2a", "2b"),
     script:
         STEP
 
@@ -39,6 +45,7 @@ rule draw_side_by_side:
         "results/logs/draw_side_by_side.log",
     params:
         step="paper.convergence:side_by_side",
+        learners=in_panels("1a", "1b", "2a", "2b"),
     script:
         STEP
 
@@ -54,6 +61,7 @@ rule draw_figure3:
         "results/logs/draw_figure3.log",
     params:
         step="paper.revenue:figure3",
+        equilibrium_gain=config["claims"]["equilibrium_gain"],
     script:
         STEP
 
@@ -65,6 +73,7 @@ rule draw_demand:
         ends="results/tables/rideshare_seeds.csv",
     output:
         figure=figure("demand"),
+        table="results/tables/demand.csv",
     log:
         "results/logs/draw_demand.log",
     params:
@@ -97,5 +106,6 @@ rule present_experiment:
     params:
         step="experiments.present:present",
         labels=lambda wildcards: each(runs_of(wildcards.experiment), "label"),
+        learners=lambda wildcards: learners_of(runs_of(wildcards.experiment)),
     script:
         STEP

@@ -30,6 +30,7 @@ rule judge_fit_quality:
         findings="results/studies/fit_quality.npz",
     output:
         verdicts="results/tables/fit_quality_claims.csv",
+        conclusion="results/studies/fit_quality.txt",
     log:
         "results/logs/judge_fit_quality.log",
     params:
@@ -77,6 +78,7 @@ rule judge_audit:
         findings="results/studies/audit.npz",
     output:
         verdicts="results/tables/audit_claims.csv",
+        conclusion="results/studies/audit.txt",
     log:
         "results/logs/judge_audit.log",
     params:
@@ -128,6 +130,7 @@ rule judge_shopping:
         findings="results/studies/shopping.npz",
     output:
         verdicts="results/tables/shopping_claims.csv",
+        conclusion="results/studies/shopping.txt",
     log:
         "results/logs/judge_shopping.log",
     params:
@@ -150,6 +153,7 @@ rule draw_shopping:
     params:
         step="studies.shopping.draw:draw",
         labels=each(runs_of_study("shopping"), "label"),
+        learners=learners_of(runs_of_study("shopping")),
         equilibrium_gain=config["claims"]["equilibrium_gain"],
     script:
         STEP
@@ -198,6 +202,7 @@ rule judge_routes:
         findings="results/studies/routes.npz",
     output:
         verdicts="results/tables/routes_claims.csv",
+        conclusion="results/studies/routes.txt",
     log:
         "results/logs/judge_routes.log",
     params:
@@ -270,6 +275,7 @@ rule judge_uncertainty:
         findings="results/studies/uncertainty.npz",
     output:
         verdicts="results/tables/uncertainty_claims.csv",
+        conclusion="results/studies/uncertainty.txt",
     log:
         "results/logs/judge_uncertainty.log",
     params:

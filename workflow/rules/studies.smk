@@ -23,6 +23,7 @@ rule judge_narang:
         findings="results/studies/narang.npz",
     output:
         verdicts="results/tables/narang_claims.csv",
+        conclusion="results/studies/narang.txt",
     log:
         "results/logs/judge_narang.log",
     params:
@@ -45,6 +46,7 @@ rule draw_narang:
     params:
         step="studies.narang.draw:draw",
         labels=each(runs_of_study("narang"), "label"),
+        learners=learners_of(runs_of_study("narang")),
     script:
         STEP
 
@@ -70,6 +72,7 @@ rule judge_bandit:
         findings="results/studies/bandit.npz",
     output:
         verdicts="results/tables/bandit_claims.csv",
+        conclusion="results/studies/bandit.txt",
     log:
         "results/logs/judge_bandit.log",
     params:
@@ -91,6 +94,7 @@ rule draw_bandit:
     params:
         step="studies.bandit.draw:draw",
         labels=each(runs_of_study("bandit"), "label"),
+        learners=learners_of(runs_of_study("bandit")),
     script:
         STEP
 
@@ -118,6 +122,7 @@ rule judge_dfo:
         findings="results/studies/dfo.npz",
     output:
         verdicts="results/tables/dfo_claims.csv",
+        conclusion="results/studies/dfo.txt",
     log:
         "results/logs/judge_dfo.log",
     params:
@@ -139,6 +144,7 @@ rule draw_dfo:
     params:
         step="studies.dfo.draw:draw",
         labels=each(runs_of_study("dfo"), "label"),
+        learners=learners_of(runs_of_study("dfo")),
     script:
         STEP
 
@@ -163,6 +169,7 @@ rule judge_horizon:
         findings="results/studies/horizon.npz",
     output:
         verdicts="results/tables/horizon_claims.csv",
+        conclusion="results/studies/horizon.txt",
     log:
         "results/logs/judge_horizon.log",
     params:
@@ -211,6 +218,7 @@ rule judge_bounds:
         findings="results/studies/bounds.npz",
     output:
         verdicts="results/tables/bounds_claims.csv",
+        conclusion="results/studies/bounds.txt",
     log:
         "results/logs/judge_bounds.log",
     params:
@@ -258,6 +266,7 @@ rule judge_readings:
         findings="results/studies/readings.npz",
     output:
         verdicts="results/tables/readings_claims.csv",
+        conclusion="results/studies/readings.txt",
     log:
         "results/logs/judge_readings.log",
     params:

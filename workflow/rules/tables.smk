@@ -36,6 +36,46 @@ rule tabulate_rideshare:
         STEP
 
 
+rule compute_explanations:
+    """The evidence for each cause of a difference from Figures 1 and 2."""
+    input:
+        summaries=summaries(PANEL_RUNS),
+        batches=batches(runs_of("explanations")),
+    output:
+        table="results/tables/explanations.csv",
+        evidence="results/studies/explanations.npz",
+    log:
+        "results/logs/compute_explanations.log",
+    params:
+        step="paper.evidence:compute",
+        panels=config["panels"],
+        level=config["claims"]["level"],
+        seed=config["seed"],
+        resamples=config["resamples"],
+    script:
+        STEP
+
+
+rule tabulate_implied_demand:
+    """The demands that Figure 3's caption implies, against each reading's fit."""
+    input:
+        counts="results/rides/counts.json",
+    output:
+        table="results/tables/implied_demand.csv",
+    log:
+        "results/logs/tabulate_implied_demand.log",
+    params:
+        step="paper.implied_demand:tabulate",
+        market=config["market"],
+        demand=config["demand"],
+        sample_scale=config["sample_scale"],
+        implied_demand=config["implied_demand"],
+        level=config["claims"]["level"],
+        seed=config["seed"],
+    script:
+        STEP
+
+
 rule judge_claims:
     """A verdict on each empirical claim of the paper's section 5."""
     input:

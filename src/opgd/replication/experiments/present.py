@@ -1,12 +1,15 @@
 """The table and figure of an experiment that a user added."""
 
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from opgd.replication.experiments.batches import curve_rows, read_summaries
 from opgd.replication.locations import Paths
-from opgd.replication.outputs.style import ERROR_LABEL, literal, new_figure, save
+from opgd.replication.outputs.colours import looks
+from opgd.replication.outputs.labels import literal
+from opgd.replication.outputs.style import ERROR_LABEL, new_figure, save
 from opgd.replication.outputs.tables import select, write_csv
 from opgd.run.plotting import draw_band
 
@@ -17,8 +20,14 @@ LABELS = {
 }
 
 
-def present(summaries: Paths, labels: Mapping[str, str], table: Path, figure: Paths) -> Any:
-    """`labels` has the legend's entry for each run."""
+def present(
+    summaries: Paths,
+    labels: Mapping[str, str],
+    learners: Mapping[str, str],
+    table: Path,
+    figure: Paths,
+) -> Any:
+    """`labels` has the legend's entry for each run, and `learners` the class of its learner."""
     rows, rides = [], None
     drawing, (ax,) = new_figure(height=3.4)
     for run, summary in read_summaries(summaries).items():
@@ -27,10 +36,15 @@ def present(summaries: Paths, labels: Mapping[str, str], table: Path, figure: Pa
         origin = "nearest equilibrium" if summary["several_equilibria"] else origin
         rides = summary["rides"] or rides
         own = curve_rows(curve, series=series, distance_from=origin)
-        label = f"{literal(labels[run])}, {curve.seeds:,} seeds"
+        label = f"{literal(textwrap.fill(labels[run], 32), series)}, {curve.seeds:,} seeds"
         label += " (unstable)" * bool(summary["warning"])
-        draw_band(ax, select(own[:-1] if origin == "last action" else own), label=label)
-        ax.set(ylabel=LABELS[origin], title=literal(experiment))
+        draw_band(
+            ax,
+            select(own[:-1] if origin == "last action" else own),
+            label=label,
+            **looks(learners)[run],
+        )
+        ax.set(ylabel=LABELS[origin], title=experiment)
         notes = {"data": summary["rides"] or "simulated", "warning": summary["warning"]}
         rows += [row | notes for row in own]
     ax.set(xscale="log", yscale="log", xlabel="Iteration $t$")

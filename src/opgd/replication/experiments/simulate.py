@@ -103,7 +103,11 @@ def _built_in(spec: Mapping[str, Any], demand: Sequence[Path], facts: dict[str, 
 
         facts["rides"] = (fit := read_fit(demand[0])).data
         return call_checked(fit.market.game, options)
-    known = [*dir(opgd.games), "rideshare", "shopping"]
+    if spec["name"] == "slipped":
+        from opgd.replication.paper.slips import slipped
+
+        return call_checked(slipped, options)
+    known = [*dir(opgd.games), "rideshare", "shopping", "slipped"]
     if spec["name"] not in known:
         raise InputError(f"there is no game {spec['name']!r}{hint(spec['name'], known)}")
     return call_checked(getattr(opgd.games, spec["name"]), options)

@@ -8,23 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from opgd.replication.locations import Paths
+from opgd.replication.outputs.colours import WARNING
+from opgd.replication.outputs.phone import restack
 
 WIDTH = 7.0  # inches: the text width of a two-column journal
-BLUE, ORANGE, GREEN, RED, PINK, SKY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
 GUIDE: dict[str, Any] = {"color": "0.25", "linestyle": (0, (4, 2)), "linewidth": 0.9}
-SERIES: dict[str, dict[str, Any]] = {
-    "linear_opgd": {"color": BLUE, "linestyle": "-"},
-    "kernel_opgd": {"color": GREEN, "linestyle": (0, (8, 1.2, 1.5, 1.2))},
-    "agm": {"color": ORANGE, "linestyle": "--"},
-    "rsgm": {"color": RED, "linestyle": ":"},
-}
+PUBLISHED: dict[str, Any] = {"linestyle": "none", "marker": "o", "markerfacecolor": "white"}
 ERROR_LABEL = r"Mean of $\|x^t - x^*\|^2$"
 #: Left out, so that the bytes repeat.
 UNSTAMPED = {".pdf": ("CreationDate", "Producer", "Creator"), ".png": ("Software",)}
@@ -45,11 +34,6 @@ def new_figure(
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
 
 
-def literal(text: str) -> str:
-    """A user's text as a label: neither a formula, nor hidden from a legend."""
-    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
-
-
 def _label_log_axis(axis: Any) -> None:
     """Without minor ticks, which would take longer to draw than all the rest."""
     axis.set_minor_locator(NullLocator())
@@ -60,19 +44,25 @@ def _label_log_axis(axis: Any) -> None:
 
 
 def save(figure: Figure, paths: Paths, data: str | None = None) -> dict[str, Any]:
-    """Write each path, a PDF or a PNG. A figure from ride data says which `data` it shows.
+    """Write each path, a PDF, a PNG, or a WebP for phones.
 
-    Returns that for the job's record.
+    A figure from ride data says which `data` it shows. Returns that for the job's record.
     """
     if data is not None:
         figure.supxlabel(
-            DATA_NOTES[data], fontsize=7.5, color="0.3" if data == "kaggle" else "#A63D00"
+            DATA_NOTES[data], fontsize=7.5, color="0.3" if data == "kaggle" else WARNING
         )
     for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
         if axis.get_scale() == "log":
             _label_log_axis(axis)
-    figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
+    layout: Any = figure.get_layout_engine()
+    layout.execute(figure)
     figure.set_layout_engine("none")  # or each format would lay it out again
-    for path in paths:
-        figure.savefig(path, metadata=dict.fromkeys(UNSTAMPED[Path(path).suffix]))
+    for path in sorted(map(Path, paths), key=lambda path: path.suffix == ".webp"):
+        if path.suffix == ".webp":
+            restack(figure)
+            layout.execute(figure)
+            figure.savefig(path, dpi=220, pil_kwargs={"quality": 85, "method": 1})
+        else:
+            figure.savefig(path, metadata=dict.fromkeys(UNSTAMPED[path.suffix]))
     return {} if data is None else {"rides": data}

@@ -31,8 +31,8 @@ def _cells(frame: Any, convert: Any) -> Any:
     return _frame([[convert(cell) for cell in row] for row in frame.to_numpy()], list(frame))
 
 
-def write_csv(path: Path | str, rows: Rows) -> None:
-    _cells(_frame(rows), _cell).to_csv(path, index=False, lineterminator="\n")
+def write_csv(path: Path | str, rows: Rows, columns: Sequence[str] = ()) -> None:
+    _cells(_frame(rows, columns), _cell).to_csv(path, index=False, lineterminator="\n")
 
 
 def _cell(value: Any) -> Any:

@@ -1,13 +1,12 @@
 """A claim's row, and the rules that several claims share."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.replication.outputs.tables import Row, write_csv
+from opgd.replication.outputs.tables import Row
 from opgd.run.statistics import Curve, interval
 
 REPRODUCED, DIFFERS, NOT_TESTABLE = VERDICTS = ("reproduced", "differs", "not testable")
@@ -27,11 +26,6 @@ class Judge:
         self.obstacle = ""  #: while set, why the claims being added cannot be tested
         self.rows: list[Row] = []
         self.percent = f"{100 * self.level:g}%"
-
-    def write(self, path: Path) -> dict[str, str]:
-        """Write a study's claims. Returns the kind of ride data, if any, for the job's record."""
-        write_csv(path, self.rows)
-        return {} if self.data == "simulated" else {"rides": self.data}
 
     def limits(self, estimate: Estimate) -> tuple[float, float]:
         lower, upper = interval(estimate[1], self.level)

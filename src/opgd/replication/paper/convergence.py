@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from opgd.replication.locations import Paths
-from opgd.replication.outputs.style import ERROR_LABEL, GUIDE, SERIES, literal, new_figure, save
+from opgd.replication.outputs.colours import PAPERS_SERIES, SERIES, looks
+from opgd.replication.outputs.labels import literal
+from opgd.replication.outputs.style import ERROR_LABEL, GUIDE, PUBLISHED, new_figure, save
 from opgd.replication.outputs.tables import Row, read_csv, select
 from opgd.replication.paper.published import NAMES, published_curves
 from opgd.run.plotting import draw_band
@@ -15,11 +17,17 @@ GAMES = {"a": "Linear game", "b": "Cosine game"}
 GUIDES = {"1a": (-1.0, "$t^{-1}$"), "1b": (-0.5, "$t^{-1/2}$")}
 
 
-def _panel(ax: Any, rows: list[Row], panel: str, title: str) -> None:
-    for series in dict.fromkeys(select(rows, figure=panel)["series"]):
+#: By panel, the class of each run's learner. By default a series' name decides.
+Learners = dict[str, dict[str, str]] | None
+
+
+def _panel(ax: Any, rows: list[Row], panel: str, title: str, learners: Learners) -> None:
+    given = {run.split("/")[1]: name for run, name in (learners or {}).get(panel, {}).items()}
+    shown = select(rows, figure=panel)["series"]
+    for series, look in looks({s: (PAPERS_SERIES | given).get(s, "") for s in shown}).items():
         curve = select(rows, figure=panel, series=series)
-        label = f"{NAMES.get(series, literal(series))}, {curve['seeds'][0]:,.0f} seeds"
-        draw_band(ax, curve, label=label, **SERIES.get(series, {}))
+        label = f"{NAMES.get(series, literal(series, series))}, {curve['seeds'][0]:,.0f} seeds"
+        draw_band(ax, curve, label=label, **look)
     ax.set(
         yscale="log", xlabel="Iteration $t$", ylabel=ERROR_LABEL, title=f"{title} {GAMES[panel[1]]}"
     )
@@ -31,11 +39,11 @@ def _legend_below(ax: Any) -> None:
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2, columnspacing=1.2)
 
 
-def figure1(curves: Path, figure: Paths) -> dict[str, Any]:
+def figure1(curves: Path, figure: Paths, learners: Learners = None) -> dict[str, Any]:
     rows = read_csv(curves, text=["series"])
     drawing, axes = new_figure(1, 2)
     for ax, (panel, (exponent, formula)) in zip(axes, GUIDES.items(), strict=True):
-        _panel(ax, rows, panel, f"({panel[1]})")
+        _panel(ax, rows, panel, f"({panel[1]})", learners)
         curve = select(rows, figure=panel)
         last = curve["iteration"][-1]
         t = np.array([max(1, last / 300), last])
@@ -45,30 +53,29 @@ def figure1(curves: Path, figure: Paths) -> dict[str, Any]:
     return save(drawing, figure)
 
 
-def figure2(curves: Path, figure: Paths) -> dict[str, Any]:
+def figure2(curves: Path, figure: Paths, learners: Learners = None) -> dict[str, Any]:
     rows = read_csv(curves, text=["series"])
     drawing, axes = new_figure(1, 2, height=3.1)
     for ax, panel in zip(axes, ("2a", "2b"), strict=True):
-        _panel(ax, rows, panel, f"({panel[1]})")
+        _panel(ax, rows, panel, f"({panel[1]})", learners)
         _legend_below(ax)
     return save(drawing, figure)
 
 
-def side_by_side(curves: Path, figure: Paths) -> dict[str, Any]:
+def side_by_side(curves: Path, figure: Paths, learners: Learners = None) -> dict[str, Any]:
     rows, published = read_csv(curves, text=["series"]), published_curves()
     drawing, axes = new_figure(2, 2, height=5.7)
-    marker: dict[str, Any] = {"linestyle": "none", "marker": "o", "markerfacecolor": "white"}
     for ax, panel in zip(axes, ("1a", "1b", "2a", "2b"), strict=True):
-        _panel(ax, rows, panel, f"Figure {panel}:")
+        _panel(ax, rows, panel, f"Figure {panel}:", learners)
         for series in dict.fromkeys(select(published, figure=panel)["series"]):
             points = select(published, figure=panel, series=series)
             ax.plot(
                 points["iteration"],
                 points["squared_error"],
                 color=SERIES[series]["color"],
-                **marker,
+                **PUBLISHED,
             )
-        ax.plot([], [], color="0.25", label="Published", **marker)
+        ax.plot([], [], color="0.25", label="Published", **PUBLISHED)
         if panel in GUIDES:
             ax.legend(loc="lower left")
         else:

@@ -34,7 +34,13 @@ def outcome_at(demand: PriceWindow, game: Game, points: Array) -> Outcome:
     loss = [
         [game.loss_at(i, x, z[i]) for i in range(2)] for x, z in zip(points, rides, strict=True)
     ]
-    return Outcome(demand.price(points), demand.price(points) * rides[..., 0], np.array(loss))
+    prices = demand.price(points)
+    return Outcome(prices, prices * rides[..., 0], np.array(loss) * game.extra[0].unit)
+
+
+def gain_at(game: Game, x: Array) -> Array:
+    """What each company gains from its best response, in money."""
+    return best_response_gain(game, x) * game.extra[0].unit
 
 
 def _gain_by_deviating(demand: Demand, game: Game, points: Array) -> Array:
@@ -69,7 +75,7 @@ def tabulate(
         finals = runs.final_actions(run)
         mean = bootstrap(range(2), finals, len(finals), resamples, [seed, *run.encode()])
         points = np.vstack([mean.mean, mean.resamples])  # the estimate, then its resamples
-        outcome, gain = outcome_at(demand, game, points), best_response_gain(game, points[0])
+        outcome, gain = outcome_at(demand, game, points), gain_at(game, points[0])
         spread = demand.price(finals).std(axis=0, ddof=1)
         for i, company in enumerate(market.companies):
             row = {"algorithm": learner, "company": company}

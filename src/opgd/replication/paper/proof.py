@@ -3,7 +3,8 @@
 from typing import Any
 
 from opgd.replication.locations import Paths
-from opgd.replication.outputs.style import BLUE, RED, new_figure, save
+from opgd.replication.outputs.colours import WARNING
+from opgd.replication.outputs.style import new_figure, save
 
 #: Each result's place, what it gives, and the results that its proof uses.
 RESULTS = {
@@ -27,7 +28,7 @@ CORRECTED = "Lemma E.12"
 def figure4(figure: Paths) -> dict[str, Any]:
     drawing, (ax,) = new_figure(height=4.0)
     for name, ((x, y), meaning, uses) in RESULTS.items():
-        edge = RED if name == CORRECTED else BLUE
+        edge = WARNING if name == CORRECTED else "0.35"
         box = {
             "boxstyle": "round,pad=0.45",
             "facecolor": "#F2F7FB",
@@ -52,7 +53,7 @@ def figure4(figure: Paths) -> dict[str, Any]:
         "the paper's figure labels\nLemma E.12 as E.9",
         ha="right",
         va="center",
-        color="#A63D00",
+        color=WARNING,
         fontsize=7,
     )
     ax.set(xlim=(-0.55, 4.55), ylim=(-0.4, 5.4))

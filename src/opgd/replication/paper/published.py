@@ -1,5 +1,6 @@
 """What the paper reports. Its curves were read from the pixels of its figures."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,12 @@ def published_curves() -> list[Row]:
     return read_csv(Path(__file__).with_name("published_curves.csv"))
 
 
+def dense_curve(panel: str) -> list[Row]:
+    """More points of linear OPGD's curve in the panel 1a or 2b."""
+    rows = read_csv(Path(__file__).with_name("published_curves_dense.csv"))
+    return [row for row in rows if row["figure"] == panel]
+
+
 def published_numbers() -> Any:
     return yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
 
@@ -29,3 +36,8 @@ def is_papers_market(route: list[str], companies: list[str]) -> bool:
     paper = published_numbers()["figure3"]
     ours, theirs = route + companies, paper["route"] + paper["companies"]
     return list(map(name_key, ours)) == list(map(name_key, theirs))
+
+
+def is_comparable(market: Mapping[str, Any]) -> bool:
+    """Whether a market's `data`, `route` and `companies` stand for those of Figure 3."""
+    return market["data"] != "file" and is_papers_market(market["route"], market["companies"])

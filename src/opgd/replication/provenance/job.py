@@ -14,7 +14,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from opgd.errors import ConvergenceWarning, OpgdError, RepeatabilityWarning
+from opgd.errors import ConvergenceWarning, MissingFontWarning, OpgdError, RepeatabilityWarning
 from opgd.files import replacing, sha256
 from opgd.replication.locations import PROJECT, Folder, map_text
 from opgd.replication.provenance import records
@@ -61,7 +61,7 @@ def _run(plan: Plan, folder: Folder) -> None:
         outputs = {name: sha256(path) for name, path in scratch.items()}
     for warning in raised:
         print(f"warning: {warning.message}")
-    doubts = (ConvergenceWarning, RepeatabilityWarning)
+    doubts = (ConvergenceWarning, RepeatabilityWarning, MissingFontWarning)
     facts = facts or {}
     record = {
         "format": records.FORMAT,

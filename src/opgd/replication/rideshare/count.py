@@ -11,9 +11,7 @@ from opgd.replication.rideshare.names import listing, name_key
 
 COUNT_KEYS = ["source", "destination", "company", "price"]
 OUTCOMES = ["used", "no price", "other route", "other company", "outside the window", "duplicate"]
-SAMPLE_ROUTE = ("Back Bay", "Boston University")
-SAMPLE_RIDES_WITHOUT_PRICE = {"Uber": 26}
-MAX_GRID_POINTS = 10_001
+MOST_PRICE_STEPS = 400  # the fit holds a polynomial for each pair of steps
 _SLACK = 1e-9  # in steps: decimal prices are not exact in binary
 
 
@@ -72,10 +70,10 @@ def price_grid(market: dict[str, Any]) -> np.ndarray:
     """The prices from `price_low` to `price_high`, both included, `price_step` apart."""
     low, high, step = market["price_low"], market["price_high"], market["price_step"]
     steps = (high - low) / step if step > 0 else 0
-    if not 1 - _SLACK <= steps < MAX_GRID_POINTS or abs(steps - round(steps)) > _SLACK:
+    if not 1 - _SLACK <= steps < MOST_PRICE_STEPS + 1 or abs(steps - round(steps)) > _SLACK:
         raise InputError(
             f"`market.price_step` ({step:g}) must divide the window from `market.price_low` "
-            f"({low:g}) up to `market.price_high` ({high:g}) into 1 to {MAX_GRID_POINTS - 1:,} "
+            f"({low:g}) up to `market.price_high` ({high:g}) into 1 to {MOST_PRICE_STEPS} "
             "equal steps. Change one of the three."
         )
     return np.linspace(low, high, round(steps) + 1).round(10)
@@ -100,6 +98,12 @@ def grid_counts(counts: pd.DataFrame, market: dict[str, Any]) -> np.ndarray:
     )
 
 
+def resampled(rides: np.ndarray, seed: Any) -> np.ndarray:
+    """The counts of as many rides, drawn with replacement from those counted in `rides`."""
+    drawn = np.random.default_rng(seed).multinomial(rides.sum(), rides.ravel() / rides.sum())
+    return drawn.reshape(rides.shape)
+
+
 def _on_route(table: pd.DataFrame, market: dict[str, Any]) -> pd.Series:
     return (table["source"] == market["source"]) & (table["destination"] == market["destination"])
 
@@ -120,20 +124,12 @@ def _check_market(market: dict[str, Any]) -> None:
 def _sample_rides(path: Path, market: dict[str, Any]) -> pd.DataFrame:
     """Expand the bundled counts to a row a ride, so that they are counted like any file."""
     counts = pd.read_csv(path)
-    unpriced = pd.DataFrame(SAMPLE_RIDES_WITHOUT_PRICE.items(), columns=["company", "rides"])
-    counts = pd.concat([counts, unpriced], ignore_index=True)
     names = [market["source"], market["destination"], *market["companies"]]
     spelling = {name_key(name): name for name in names}
-
-    def respell(name: str) -> str:
-        return spelling.get(name_key(name), name)
-
-    counts = counts.assign(
-        source=respell(SAMPLE_ROUTE[0]),
-        destination=respell(SAMPLE_ROUTE[1]),
-        company=counts["company"].map(respell),
-        duplicate=False,
-    )
+    for column in COUNT_KEYS[:3]:
+        respelt = {name: spelling.get(name_key(name), name) for name in counts[column].unique()}
+        counts[column] = counts[column].map(respelt).astype("category")
+    counts["duplicate"] = False
     return counts.loc[counts.index.repeat(counts["rides"])].reset_index(drop=True)
 
 

@@ -9,20 +9,21 @@ three readings, which differ in the training points:
 - grid: all pairs, with 1 + K in each coordinate, since K alone has mean zero along each axis.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from opgd.arrays import Array, Function, require_number
-from opgd.errors import InputError
 from opgd.estimators.kernels import Kernel, PeriodicSpline
 from opgd.game import Game
 from opgd.game.sets import Box
 
 READINGS = ("observed", "diagonal", "grid")
-MOST_PRICE_STEPS = 400
 TERMS = 5  # of the kernel's polynomial, B₄
+#: The market that the paper's constants suit: about its rides of one company at one grid price,
+#: its highest price, and the width of its window.
+PAPERS_UNITS = np.array([100.0, 25.0, 20.0])
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,20 @@ class PriceWindow:
 
 @dataclass(frozen=True)
 class Demand(PriceWindow):
-    """fᵢ(x) = Σₐᵦ coefficients[i, a, b] K(x₁, xₐ) K(x₂, xᵦ) over an even grid of prices."""
+    """fᵢ(x) = Σₐᵦ coefficients[i, a, b] K(x₁, xₐ) K(x₂, xᵦ) over an even grid of prices.
+
+    `units` are this market's `PAPERS_UNITS`, as multiples of those.
+    """
 
     coefficients: Array
     reading: str
     kernel_scale: float
+    units: Any = (1.0, 1.0, 1.0)
+
+    def in_own_units(self, counts: Array, data: str) -> "Demand":
+        """On a user's file, the game is then the same whatever its size and currency."""
+        own = np.array([counts.mean(), self.prices[-1], self.span])
+        return replace(self, units=own / PAPERS_UNITS) if data == "file" else self
 
     def surface(self, first: Array, second: Array) -> Array:
         """Both companies' demand at every pair of the given x₁ and x₂: shape (2, first, second)."""
@@ -54,14 +64,17 @@ class Demand(PriceWindow):
         return left @ self.coefficients @ right.T
 
     def game(self, noise: float, price_cost: float) -> Game:
-        """The companies' game, with the loss −z p + price_cost p²."""
+        """The companies' game, with the loss −z p + price_cost p², in the paper's units."""
+        size, level, width = self.units
         # Between grid prices the fit is one polynomial, which TERMS values along each axis fix.
         cells, nodes = len(self.prices) - 1, np.linspace(0, 1, TERMS)
         points = (np.arange(cells)[:, None] + nodes).ravel() / cells
         values = self.surface(points, points).reshape(2, cells, TERMS, cells, TERMS)
         inverse = np.linalg.inv(np.vander(nodes))
         patches = np.einsum("ka,icadb,mb->icdkm", inverse, values, inverse, optimize=True)
-        return pricing_game(_patched, self.prices, noise, price_cost, {"patches": patches})
+        require_number(price_cost, "price_cost", above=0, or_equal=True)
+        constants = np.multiply(noise, size).tolist(), price_cost * size / level
+        return pricing_game(_patched, self.prices, *constants, {"patches": patches}, size * width)
 
 
 def _patched(i: int, x: Array, p: Any) -> float:
@@ -99,7 +112,6 @@ def pricing_game(
 
     Losses are measured in multiples of `unit`.
     """
-    require_number(price_cost, "price_cost", above=0, or_equal=True)
     window = {"low": float(prices[0]), "span": float(prices[-1] - prices[0])}
     return Game(
         [Box(0, 1), Box(0, 1)],
@@ -130,11 +142,6 @@ def fit_demand(
         kept: Like `counts`, false at the prices to leave out of the training points.
     """
     size = len(prices)
-    if size - 1 > MOST_PRICE_STEPS:
-        raise InputError(
-            f"the demand fit takes at most {MOST_PRICE_STEPS} price steps, not {size - 1:,}; "
-            "raise market.price_step"
-        )
     gram = _kernel(reading, kernel_scale)(_centres(size), _centres(size))
     kept = np.ones(counts.shape, bool) if kept is None else kept
     coefficients = np.zeros((2, size, size))

@@ -24,5 +24,5 @@ class Market:
 def read_market(path: Path | str) -> Market:
     with np.load(path) as saved:
         kernel = str(saved["reading"]), float(saved["kernel_scale"])
-        demand = Demand(saved["prices"], saved["coefficients"], *kernel)
+        demand = Demand(saved["prices"], saved["coefficients"], *kernel, saved["units"])
         return Market(demand, saved["counts"], **json.loads(str(saved["names"])))

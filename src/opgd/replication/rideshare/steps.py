@@ -54,7 +54,7 @@ def fit(
 
     table, kind, scale = read_counts(counts, sample_scale)
     scaled = grid_counts(table, market) * scale
-    model = fit_demand(price_grid(market), scaled, **demand)
+    model = fit_demand(price_grid(market), scaled, **demand).in_own_units(scaled, kind)
     print(f"{scaled.sum() / scale:.0f} rides, scaled by {scale:.4g}; reading {model.reading}")
     names = {
         "data": kind,

@@ -7,7 +7,7 @@ from opgd.errors import InputError
 from opgd.replication.settings.checks import RIDE_KINDS, check_limits, check_schema
 from opgd.replication.settings.layers import DEFAULT_FILES, Layer, merge, merged, read_layer, schema
 
-PAPER_EXPERIMENTS = ("figure1a", "figure1b", "figure2a", "figure2b", "figure3")
+PAPER_EXPERIMENTS = ("figure1a", "figure1b", "figure2a", "figure2b", "figure3", "explanations")
 RUN_KEYS = ("game", "steps", "seeds", "batch_size", "stream", "measure", "reference")
 DEEPEST_LIKE = 8
 
@@ -18,7 +18,7 @@ class Settings:
     Attributes:
         config: Every key of the config files.
         runs: By "experiment/series", the keys of `RUN_KEYS`, the `label` and the `learner`.
-        paper_runs: The names of the runs of Figures 1 to 3.
+        paper_runs: The names of the runs of Figures 1 to 3, and of their explanations.
         own_experiments: The names of those that belong to neither the paper nor a study.
     """
 

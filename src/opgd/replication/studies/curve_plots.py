@@ -8,8 +8,9 @@ from opgd.run.plotting import draw_band
 from opgd.run.statistics import Curve
 
 
-def draw_curve(ax: Any, curve: Curve, **style: Any) -> None:
-    """With its 95% band, on log-log axes."""
+def draw_curve(ax: Any, curve: Curve, **style: Any) -> Any:
+    """With its 95% band, on log-log axes. Returns the line."""
     draw_band(ax, select(curve_rows(curve)), **style)
     ax.set(xscale="log", yscale="log")
     ax.margins(x=0.02)
+    return ax.lines[-1]

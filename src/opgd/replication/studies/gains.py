@@ -8,8 +8,7 @@ from opgd.arrays import Array
 
 LEAST_REVENUE = 1e-12  # keeps a share of no revenue finite
 WHY_AT_FLOOR = (
-    "That happens when the price cost outweighs the demand, as with far fewer rides than the "
-    "paper's, and says little about the learners."
+    "That happens when the price cost outweighs the demand, and says little about the learners."
 )
 
 
@@ -40,5 +39,10 @@ class Check:
         }
 
 
+def money(value: float) -> str:
+    """With at least three digits in any currency."""
+    return f"{value:,.2f}" if abs(value) >= 1 else f"{value + 0.0:.3g}"
+
+
 def pair(values: Array) -> str:
-    return f"({values[0]:,.2f}, {values[1]:,.2f})"
+    return f"({money(values[0])}, {money(values[1])})"

@@ -7,27 +7,16 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.replication.outputs.style import GUIDE, PINK, SERIES, SKY, literal
+from opgd.replication.outputs.colours import SERIES
+from opgd.replication.outputs.style import GUIDE
 
-COMPANY_COLOURS = (PINK, SKY)
-LONGEST_NAME = 18
 LEAST_SHARE = 1e-6  # a logarithmic axis has no place for a gain of zero
-
-
-def short(name: str) -> str:
-    """A company's name as it fits into a label."""
-    return literal(name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…")
 
 
 def note(ax: Any, text: str) -> None:
     """Say why a panel is empty."""
     ax.text(0.5, 0.5, textwrap.fill(text, 30), ha="center", va="center", transform=ax.transAxes)
     ax.set_axis_off()
-
-
-def thousands(*axes: Any) -> None:
-    for axis in axes:
-        axis.set_major_formatter(lambda value, _: f"{value + 0.0:,.10g}".replace("-", "−"))
 
 
 def strip(ax: Any, row: float, values: Array, **style: Any) -> None:
@@ -42,11 +31,12 @@ def name_rows(ax: Any, labels: list[str]) -> None:
     ax.grid(False, axis="y")
 
 
-def draw_gains(ax: Any, shares: Mapping[str, Array], labels: list[str], allowed: float) -> None:
+def draw_gains(
+    ax: Any, shares: Mapping[str, Array], labels: list[str], allowed: float, styles: Any = SERIES
+) -> None:
     """A row for each learner, with a dot for each seed, against the gain that is allowed."""
     for row, (learner, values) in enumerate(shares.items()):
-        colour = SERIES.get(learner, {}).get("color", "0.3")
-        strip(ax, row, np.maximum(values, LEAST_SHARE), color=colour)
+        strip(ax, row, np.maximum(values, LEAST_SHARE), color=styles[learner]["color"])
     ax.axvline(allowed, **GUIDE)
     ax.set(xscale="log", xlabel="Largest gain / revenue")
     name_rows(ax, labels)

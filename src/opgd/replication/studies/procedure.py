@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.equilibrium import best_response_gain
 from opgd.errors import ConvergenceWarning
 from opgd.game import Game
-from opgd.replication.paper.outcomes import outcome_at
+from opgd.replication.paper.outcomes import gain_at, outcome_at
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.rideshare.demand import Demand, PriceWindow
 from opgd.replication.settings.building import build, call_checked
@@ -22,7 +21,7 @@ from opgd.run.simulation import simulate
 
 def check(window: PriceWindow, game: Game, points: Array) -> Check:
     outcome = outcome_at(window, game, points)
-    gains = np.array([best_response_gain(game, x) for x in points]) * game.extra[0].unit
+    gains = np.array([gain_at(game, x) for x in points])
     return Check(outcome.price, outcome.revenue, gains)
 
 

@@ -8,13 +8,15 @@ import numpy as np
 from opgd.arrays import Array
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.style import BLUE, GREEN, ORANGE, RED, SERIES, new_figure, save
+from opgd.replication.outputs.colours import COMPANIES, NEUTRALS, SERIES
+from opgd.replication.outputs.labels import company_labels
+from opgd.replication.outputs.style import new_figure, save
 from opgd.replication.paper.published import NAMES
 from opgd.replication.studies.audit import Trial
 from opgd.replication.studies.gains import pair
-from opgd.replication.studies.market_plots import COMPANY_COLOURS, draw_gains, short
+from opgd.replication.studies.market_plots import draw_gains
 
-OUTCOME_STYLES = list(zip((BLUE, ORANGE, GREEN, RED), "os^v", strict=True))
+OUTCOME_STYLES = list(zip((*NEUTRALS[1:], "0.3"), "os^v", strict=True))
 
 
 def group_outcomes(ends: Array, width: float) -> list[Any]:
@@ -33,8 +35,8 @@ def draw(
     responses, equilibria, (low, high) = found["responses"], found["equilibria"], found["window"]
     trials = {learner: Trial.of(trial) for learner, trial in found["trials"].items()}
     drawing, (curves, gains, *maps) = new_figure(2, 2, height=7.2)
-    names = [short(name) for name in found["companies"]]
-    for points, name, colour, marker in zip(responses, names, COMPANY_COLOURS, "os", strict=True):
+    names = company_labels(found["companies"], 28)
+    for points, name, colour, marker in zip(responses, names, COMPANIES, "os", strict=True):
         # Dots, since a best response jumps and a line would join the branches.
         curves.scatter(*points.T, 7, colour, marker=marker, lw=0, label=f"{name}'s best response")
     for (learner, trial), marker in zip(trials.items(), "PX", strict=True):
@@ -77,7 +79,7 @@ def _draw_map(ax: Any, trial: Trial, width: float) -> None:
         for group, style in zip(groups, OUTCOME_STYLES, strict=False)
     ]
     if rest := groups[len(named) :]:
-        named.append((np.concatenate(rest), "other points", "0.65", "D"))
+        named.append((np.concatenate(rest), "other points", "0.8", "D"))
     for group, place, colour, marker in named:
         label = f"{place}: {len(group) / len(ends):.0%}"
         ax.scatter(*trial.starts[group].T, 13, colour, marker=marker, linewidth=0, label=label)

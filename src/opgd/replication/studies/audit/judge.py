@@ -1,4 +1,4 @@
-"""The study's verdicts."""
+"""The study's findings and its conclusion."""
 
 from pathlib import Path
 from typing import Any
@@ -7,9 +7,9 @@ import numpy as np
 
 from opgd.arrays import Array
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.verdicts import Judge
 from opgd.replication.paper.published import NAMES
 from opgd.replication.studies.audit import Trial
+from opgd.replication.studies.findings import Findings
 from opgd.replication.studies.gains import WHY_AT_FLOOR, pair
 from opgd.run.statistics import bootstrap
 
@@ -17,17 +17,34 @@ MOST_LISTED = 6  # equilibria in a sentence; the table has them all
 
 
 def judge_study(
-    findings: Path, claims: dict[str, float], seed: int, resamples: int, verdicts: Path
+    findings: Path,
+    claims: dict[str, float],
+    seed: int,
+    resamples: int,
+    verdicts: Path,
+    conclusion: Path,
 ) -> dict[str, str]:
     found = storage.load(findings)
-    judge = Judge(claims, seed, found["data"])
+    judge = Findings(claims, seed, found["data"])
     _judge_game(judge, found["monotonicity"], found["equilibria"])
     for learner, trial in found["trials"].items():
         _judge_learner(judge, learner, Trial.of(trial), resamples)
-    return judge.write(verdicts)
+    monotone = "is" if judge.holds("audit_monotone") else "is not"
+    shares = [
+        f"{judge[f'audit_seeds_{learner}']['measured']:.0%} for {NAMES[learner]}"
+        for learner in found["trials"]
+    ]
+    return judge.write(
+        verdicts,
+        conclusion,
+        f"The fitted game {monotone} strongly monotone, as the theorems need, and the number of pure "
+        f"equilibria found is {len(found['equilibria'])}.",
+        f"The share of seeds that end at one is {' and '.join(shares)}.",
+        f"The mean prices of Figure 3 are an equilibrium for {judge.tally('audit_mean_')} learners.",
+    )
 
 
-def _judge_game(judge: Judge, monotone: dict[str, Any], equilibria: Array) -> None:
+def _judge_game(judge: Findings, monotone: dict[str, Any], equilibria: Array) -> None:
     listed = ", ".join(map(pair, equilibria[:MOST_LISTED]))
     more = " and others" * (len(equilibria) > MOST_LISTED)
     judge.add(
@@ -50,7 +67,7 @@ def _judge_game(judge: Judge, monotone: dict[str, Any], equilibria: Array) -> No
     )
 
 
-def _judge_learner(judge: Judge, learner: str, trial: Trial, resamples: int) -> None:
+def _judge_learner(judge: Findings, learner: str, trial: Trial, resamples: int) -> None:
     allowed, share = judge.allowed_gain, trial.mean.worst_share[0]
     test = f"neither company gains more than {100 * allowed:g}% of its revenue by deviating alone"
     judge.add(

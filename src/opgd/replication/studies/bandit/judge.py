@@ -1,9 +1,10 @@
-"""The study's verdicts."""
+"""The study's findings and its conclusion."""
 
 from pathlib import Path
 
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.verdicts import Judge, final, last_decade, ratio
+from opgd.replication.outputs.verdicts import final, last_decade, ratio
+from opgd.replication.studies.findings import Findings
 from opgd.run.statistics import Curve
 
 
@@ -13,14 +14,22 @@ def judge_study(
     seed: int,
     bandit_error: dict[str, float],
     verdicts: Path,
+    conclusion: Path,
 ) -> dict[str, str]:
-    judge = Judge(claims, seed)
+    judge, sentences = Findings(claims, seed), []
     for game, curves in storage.load(findings)["curves"].items():
         _judge_game(judge, game, curves, bandit_error[game])
-    return judge.write(verdicts)
+        finds = "finds" if judge.holds(f"bandit_{game}") else "does not find"
+        sentences.append(
+            f"From loss values alone, OPGD {finds} the {game} game's equilibrium: its squared error "
+            f"ends at {judge.value(f'bandit_{game}')}, which is "
+            f"{judge.value(f'bandit_{game}_queries')} times that of derivative-free play, and at "
+            f"{judge.value(f'bandit_{game}_theorem')} with a loss step that Theorem 4.22 allows."
+        )
+    return judge.write(verdicts, conclusion, *sentences)
 
 
-def _judge_game(judge: Judge, game: str, curves: dict[str, Curve], target: float) -> None:
+def _judge_game(judge: Findings, game: str, curves: dict[str, Curve], target: float) -> None:
     bandit = final(curves["bandit"])
     first_order = f"First-order OPGD ends at {final(curves['first_order'])[0]:.2g}."
     claim = f"Bandit OPGD finds the {game} game's equilibrium"
@@ -36,12 +45,11 @@ def _judge_game(judge: Judge, game: str, curves: dict[str, Curve], target: float
         f"Its slope is {last_decade(curves['theorem'])[0]:.2f}. "
         "The theorem bounds the rate, not the constant.",
     )
-    judge.slope_at_most(
+    judge.note(
         f"bandit_{game}_rate",
-        f"On the {game} game its error falls at least as Theorem 4.22's t^(-1/3) (slope)",
-        -1 / 3,
+        f"The slope of its error on the {game} game",
         last_decade(curves["bandit"]),
-        "These steps are far larger than the theorem allows, so this is no test of the theorem.",
+        "These steps are far larger than Theorem 4.22 allows, so its t^(-1/3) does not apply.",
     )
     budgets = [curves[name].iterations[-1] for name in ("bandit", "derivative_free")]
     judge.below(

@@ -5,7 +5,8 @@ from typing import Any
 
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.style import BLUE, ERROR_LABEL, GREEN, GUIDE, new_figure, save
+from opgd.replication.outputs.colours import SERIES
+from opgd.replication.outputs.style import ERROR_LABEL, GUIDE, new_figure, save
 from opgd.replication.studies.curve_plots import draw_curve
 from opgd.run.statistics import Curve
 
@@ -18,7 +19,12 @@ def draw(findings: Path, figure: Paths) -> dict[str, Any]:
     drawing, axes = new_figure(2, 2, height=5.0)
     for ax, letter, (name, result) in zip(axes[:2], "ab", found["linear"].items(), strict=True):
         curve = result["curve"]
-        draw_curve(ax, curve, color=BLUE, label=f"Measured, {curve.seeds} seeds")
+        draw_curve(
+            ax,
+            curve,
+            color=SERIES["linear_opgd"]["color"],
+            label=f"Linear OPGD, {curve.seeds} seeds",
+        )
         ax.plot(curve.iterations, result["bound"], label="Bound", **GUIDE)
         ax.set(title=f"({letter}) {name}", ylabel=LABELS[name])
     for ax, letter, (name, result) in zip(axes[2:], "cd", found["kernel"].items(), strict=True):
@@ -31,7 +37,9 @@ def draw(findings: Path, figure: Paths) -> dict[str, Any]:
 
 
 def _draw_rate(ax: Any, curve: Curve, exponent: float, gamma: float) -> None:
-    draw_curve(ax, curve, color=GREEN, label=f"Measured, {curve.seeds} seeds")
+    draw_curve(
+        ax, curve, color=SERIES["kernel_opgd"]["color"], label=f"Kernel OPGD, {curve.seeds} seeds"
+    )
     t = curve.iterations[curve.iterations >= curve.iterations[-1] / 1000]
     highest = (curve.mean / curve.iterations**exponent)[-len(t) :].max()
     ax.plot(t, 1.5 * highest * t**exponent, label=f"Rate $t^{{{exponent:.2f}}}$", **GUIDE)

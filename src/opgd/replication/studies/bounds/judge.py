@@ -1,28 +1,37 @@
-"""The study's verdicts."""
+"""The study's findings and its conclusion."""
 
 from pathlib import Path
 from typing import Any
 
 from opgd.arrays import Array
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.verdicts import Judge, last_decade
+from opgd.replication.outputs.verdicts import last_decade
+from opgd.replication.studies.findings import Findings
 from opgd.run.statistics import Curve
 
 OTHER_STEPS = "The run's step sizes are not the theorem's."
 
 
 def judge_study(
-    findings: Path, claims: dict[str, float], seed: int, verdicts: Path
+    findings: Path, claims: dict[str, float], seed: int, verdicts: Path, conclusion: Path
 ) -> dict[str, str]:
-    found, judge = storage.load(findings), Judge(claims, seed)
-    for name, result in found["linear"].items():
-        _judge_bound(judge, name, result["curve"], result["bound"], result["applies"])
-    for response, result in found["kernel"].items():
-        _judge_rate(judge, response, result)
-    return judge.write(verdicts)
+    found, judge = storage.load(findings), Findings(claims, seed)
+    with judge.claims_of_a_paper():
+        for name, result in found["linear"].items():
+            _judge_bound(judge, name, result["curve"], result["bound"], result["applies"])
+        for response, result in found["kernel"].items():
+            _judge_rate(judge, response, result)
+    held = sum(judge.holds(row["id"]) for row in judge.rows)
+    shares = [(each["curve"].mean[-1] / each["bound"][-1]) for each in found["linear"].values()]
+    return judge.write(
+        verdicts,
+        conclusion,
+        f"Under their own step sizes, {held} of the {len(judge.rows)} bounds hold.",
+        f"At the last step, the tighter explicit bound is {1 / max(shares):,.0f} times the error.",
+    )
 
 
-def _judge_bound(judge: Judge, name: str, curve: Curve, bound: Array, applies: bool) -> None:
+def _judge_bound(judge: Findings, name: str, curve: Curve, bound: Array, applies: bool) -> None:
     share = float((curve.mean / bound).max()), (curve.resamples / bound).max(axis=1)
     judge.add(
         name.lower().replace(" ", "_").replace(".", "_"),
@@ -38,7 +47,7 @@ def _judge_bound(judge: Judge, name: str, curve: Curve, bound: Array, applies: b
     )
 
 
-def _judge_rate(judge: Judge, response: str, result: dict[str, Any]) -> None:
+def _judge_rate(judge: Findings, response: str, result: dict[str, Any]) -> None:
     exponent, slope = result["exponent"], last_decade(result["curve"])
     name = f"lemma_4_18_{response}"
     claim = f"Lemma 4.18's rate holds for the {response} response (slope of the power-norm error)"

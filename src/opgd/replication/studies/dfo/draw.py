@@ -6,35 +6,34 @@ from typing import Any
 from opgd.replication.experiments.batches import series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.style import GUIDE, literal, new_figure, save
+from opgd.replication.outputs.colours import looks
+from opgd.replication.outputs.labels import literal
+from opgd.replication.outputs.style import GUIDE, PUBLISHED, new_figure, save
 from opgd.replication.outputs.tables import select
 from opgd.replication.studies.curve_plots import draw_curve
 from opgd.replication.studies.dfo import ROOTS
 from opgd.run.statistics import Curve
 
-MARKER: dict[str, Any] = {"linestyle": "none", "marker": "o", "markerfacecolor": "white"}
 
-
-def draw(findings: Path, labels: dict[str, str], figure: Paths) -> dict[str, Any]:
+def draw(
+    findings: Path, labels: dict[str, str], learners: dict[str, str], figure: Paths
+) -> dict[str, Any]:
     found = storage.load(findings)
     drawing, (pricing, regression, smooth, absolute) = new_figure(2, 2, height=5.8)
-    order = list(found["curves"]["pricing"])
-
-    def style(series: str) -> dict[str, Any]:
-        """The same look for a series in every panel."""
-        index = order.index(series) if series in order else len(order)
-        return {"color": f"C{index}", "linestyle": ("-", "--", "-.", ":")[index % 4]}
+    styles = looks({run.split("/")[1]: learner for run, learner in learners.items()})
 
     for series, curve in found["curves"]["pricing"].items():
-        draw_curve(pricing, curve, label=literal(labels[f"dfo_pricing/{series}"]), **style(series))
+        draw_curve(
+            pricing, curve, label=literal(labels[f"dfo_pricing/{series}"], series), **styles[series]
+        )
         points = select(found["published"], series=series)
-        colour = style(series)["color"]
-        pricing.plot(points["samples"], points["squared_gradient"], color=colour, **MARKER)
-    pricing.plot([], [], color="0.25", label="Published", **MARKER)
+        colour = styles[series]["color"]
+        pricing.plot(points["samples"], points["squared_gradient"], color=colour, **PUBLISHED)
+    pricing.plot([], [], color="0.25", label="Published", **PUBLISHED)
     pricing.set(title="(a) Pricing", xlabel="Samples", ylabel=r"$\|\nabla L(\theta)\|^2$")
 
     for series, curve in found["curves"]["regression"].items():
-        draw_curve(regression, curve, **style(series))
+        draw_curve(regression, curve, **styles[series])
     regression.axhline(found["least_risk"], label="Least risk", **GUIDE)
     regression.set(
         title="(b) Regression", xlabel="Samples", ylabel=r"Risk $L(\theta)$", yscale="linear"
@@ -45,7 +44,7 @@ def draw(findings: Path, labels: dict[str, str], figure: Paths) -> dict[str, Any
         for series, run in series_of(found["over_epochs"], experiment).items():
             if not ax.lines:
                 _draw_guide(ax, found["over_epochs"][run], ROOTS[experiment])
-            draw_curve(ax, found["over_epochs"][run], **style(series))
+            draw_curve(ax, found["over_epochs"][run], **styles[series])
     smooth.set(
         title="(c) Pricing: the smooth bound", ylabel=r"Mean of $\|\nabla L\|^2$ over epochs"
     )

@@ -82,7 +82,7 @@ def compute(
     for reading in READINGS:
         for ridge in sorted({*fit_quality["ridges"], demand["ridge"]}):
             fit = partial(fit_demand, prices, market.counts, reading, ridge, demand["kernel_scale"])
-            model = fit()
+            model = fit().in_own_units(market.counts, market.data)
             row: Row = {
                 "reading": reading,
                 "ridge": ridge,

@@ -7,16 +7,17 @@ import numpy as np
 
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.style import BLUE, GUIDE, ORANGE, PINK, new_figure, save
+from opgd.replication.outputs.colours import NEUTRALS
+from opgd.replication.outputs.style import GUIDE, new_figure, save
 from opgd.replication.outputs.tables import select
 from opgd.replication.paper.published import LEARNERS, NAMES
 from opgd.replication.studies.fit_quality import OTHER_MARKET
 from opgd.replication.studies.market_plots import note
 
 STYLES: dict[str, dict[str, Any]] = {
-    "observed": {"color": BLUE, "linestyle": "-", "marker": "o"},
-    "diagonal": {"color": ORANGE, "linestyle": "--", "marker": "s"},
-    "grid": {"color": PINK, "linestyle": "-.", "marker": "^"},
+    "observed": {"color": NEUTRALS[0], "linestyle": "-", "marker": "o"},
+    "diagonal": {"color": NEUTRALS[1], "linestyle": "--", "marker": "s"},
+    "grid": {"color": NEUTRALS[2], "linestyle": "-.", "marker": "^"},
 }
 
 

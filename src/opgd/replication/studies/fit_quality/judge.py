@@ -1,30 +1,41 @@
-"""The study's verdicts."""
+"""The study's findings and its conclusion."""
 
 from pathlib import Path
 from typing import Any
 
 from opgd.replication.outputs import storage
 from opgd.replication.outputs.tables import Row
-from opgd.replication.outputs.verdicts import Judge
 from opgd.replication.paper.published import LEARNERS
+from opgd.replication.studies.findings import Findings
 from opgd.replication.studies.fit_quality import OTHER_MARKET, SQUARE_POINTS
 
 
 def judge_study(
-    findings: Path, claims: dict[str, float], seed: int, verdicts: Path
+    findings: Path, claims: dict[str, float], seed: int, verdicts: Path, conclusion: Path
 ) -> dict[str, str]:
     found = storage.load(findings)
-    judge = Judge(claims, seed, found["rows"][0]["data"])
+    judge = Findings(claims, seed, found["rows"][0]["data"])
     _judge_fit(judge, found["rows"], found["chosen"])
     _judge_distance(judge, found["rows"], found["comparable"], found["price_step"])
-    return judge.write(verdicts)
+    better = "better" if judge.holds("fit_predicts") else "no better"
+    nearest = judge["fit_matches_figure3"]["measured"]
+    return judge.write(
+        verdicts,
+        conclusion,
+        f"The fit in use predicts held-out counts {better} than their mean does, and is negative "
+        f"at {judge['fit_not_negative']['measured']:.0%} of all pairs of prices.",
+        ""
+        if nearest is None
+        else f"No reading or ridge brings both learners nearer than {nearest:.1f} to the published "
+        "prices.",
+    )
 
 
 def _setting(row: Row) -> str:
     return f"{row['reading']} with ridge {row['ridge']:g}"
 
 
-def _judge_fit(judge: Judge, rows: list[Row], chosen: dict[str, Any]) -> None:
+def _judge_fit(judge: Findings, rows: list[Row], chosen: dict[str, Any]) -> None:
     used = next(row for row in rows if all(row[key] == chosen[key] for key in ("reading", "ridge")))
 
     def best(column: str) -> str:
@@ -51,7 +62,7 @@ def _judge_fit(judge: Judge, rows: list[Row], chosen: dict[str, Any]) -> None:
     )
 
 
-def _judge_distance(judge: Judge, rows: list[Row], comparable: bool, step: float) -> None:
+def _judge_distance(judge: Findings, rows: list[Row], comparable: bool, step: float) -> None:
     def farther(row: Row) -> float:
         return max(row[f"{learner}_price_distance"] for learner in LEARNERS)
 

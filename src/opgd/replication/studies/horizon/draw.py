@@ -7,7 +7,8 @@ import numpy as np
 
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.style import ERROR_LABEL, GREEN, GUIDE, new_figure, save
+from opgd.replication.outputs.colours import SERIES
+from opgd.replication.outputs.style import ERROR_LABEL, GUIDE, new_figure, save
 from opgd.replication.studies.curve_plots import draw_curve
 
 TITLES = {
@@ -24,12 +25,12 @@ def draw(findings: Path, figure: Paths) -> dict[str, Any]:
         draw_curve(
             ax,
             fourier,
-            color=GREEN,
+            color=SERIES["kernel_opgd"]["color"],
             linestyle="-",
             label=f"Fourier features, {fourier.seeds} seeds",
         )
         ax.plot(
-            exact.iterations, exact.mean, color="black", linestyle=":", label="Exact, same draws"
+            exact.iterations, exact.mean, color="#00402F", linestyle=":", label="Exact, same draws"
         )
         last = exact.iterations[-1]
         t = np.array([last / 3, fourier.iterations[-1]])

@@ -8,15 +8,19 @@ import numpy as np
 from opgd.games.origins import ORIGINS, demand_table
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.style import PINK, SKY, literal, new_figure, save
+from opgd.replication.outputs.colours import COMPANIES, looks
+from opgd.replication.outputs.labels import literal
+from opgd.replication.outputs.style import new_figure, save
 from opgd.replication.studies.curve_plots import draw_curve
 
 
-def draw(findings: Path, labels: dict[str, str], figure: Paths) -> dict[str, Any]:
+def draw(
+    findings: Path, labels: dict[str, str], learners: dict[str, str], figure: Paths
+) -> dict[str, Any]:
     found = storage.load(findings)
     drawing, (errors, prices) = new_figure(1, 2, height=3.3)
     for run, curve in found["curves"].items():
-        draw_curve(errors, curve, label=literal(labels[run]))
+        draw_curve(errors, curve, label=literal(labels[run], run), **looks(learners)[run])
     errors.set(
         title="(a) Distance from the Nash equilibrium",
         xlabel="Iteration $t$",
@@ -27,7 +31,7 @@ def draw(findings: Path, labels: dict[str, str], figure: Paths) -> dict[str, Any
     table, equilibrium, learnt = demand_table(), found["equilibrium"], found["learnt"]
     companies = slice(0, ORIGINS), slice(ORIGINS, None)
     height = np.arange(ORIGINS)
-    for own, colour, shift in zip(companies, (PINK, SKY), (-0.15, 0.15), strict=True):
+    for own, colour, shift in zip(companies, COMPANIES, (-0.15, 0.15), strict=True):
         company, rows_at = table[own.start]["company"], height + shift
         prices.hlines(rows_at, equilibrium[own], learnt[own], color=colour, linewidth=0.8)
         prices.scatter(equilibrium[own], rows_at, 26, color=colour, label=f"{company}, Nash")

@@ -1,11 +1,12 @@
-"""The study's verdicts."""
+"""The study's findings and its conclusion."""
 
 from pathlib import Path
 from typing import Any
 
 from opgd.games.origins import ORIGINS
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.verdicts import Judge, final, last_decade
+from opgd.replication.outputs.verdicts import final, last_decade
+from opgd.replication.studies.findings import Findings
 from opgd.replication.studies.narang import OPGD
 
 PUBLISHED_PRICE_OF_ANARCHY = 0.899
@@ -19,8 +20,9 @@ def judge_study(
     labels: dict[str, str],
     narang_error: float,
     verdicts: Path,
+    conclusion: Path,
 ) -> dict[str, str]:
-    found, judge = storage.load(findings), Judge(claims, seed)
+    found, judge = storage.load(findings), Findings(claims, seed)
     _judge_closed_form(judge, found)
     curves = found["curves"]
     others = ", ".join(f"{labels[run]} {final(curve)[0]:.2g}" for run, curve in curves.items())
@@ -28,10 +30,19 @@ def judge_study(
     judge.below("narang_opgd", claim, narang_error, final(curves[OPGD]), f"{others}.")
     claim = "Its error falls at least as 1/t (slope)"
     judge.slope_at_most("narang_rate", claim, -1, last_decade(curves[OPGD]))
-    return judge.write(verdicts)
+    reaches = "reaches" if judge.holds("narang_opgd") else "does not reach"
+    order = sorted(curves, key=lambda run: final(curves[run])[0])
+    return judge.write(
+        verdicts,
+        conclusion,
+        f"OPGD {reaches} the equilibrium: its relative squared error ends at "
+        f"{judge.value('narang_opgd')}, with a slope of {judge.value('narang_rate')}.",
+        f"From the nearest to the farthest, the learners are {', '.join(map(labels.__getitem__, order))}.",
+        f"Competition keeps {found['kept_share']:.1%} of the best welfare.",
+    )
 
 
-def _judge_closed_form(judge: Judge, found: dict[str, Any]) -> None:
+def _judge_closed_form(judge: Findings, found: dict[str, Any]) -> None:
     interior, gap, equilibrium = found["interior"], found["solver_gap"], found["equilibrium"]
     judge.add(
         "narang_nash",
@@ -43,13 +54,14 @@ def _judge_closed_form(judge: Judge, found: dict[str, Any]) -> None:
         f"At Back Bay the price changes are {equilibrium[0]:.3f} and {equilibrium[ORIGINS]:.3f}.",
     )
     share = found["kept_share"]
-    judge.add(
-        "narang_anarchy",
-        "The price of anarchy is that of Narang et al.",
-        PUBLISHED_PRICE_OF_ANARCHY,
-        share,
-        abs(share / PUBLISHED_PRICE_OF_ANARCHY - 1) <= judge.precision if interior else None,
-        f"The closed form is within {100 * judge.precision:g}% of the published value.",
-        f"The solver gives {found['solver_share']:.4f}. Both costs are negative, so this is the "
-        "share of the best welfare that is kept. The published code differs in details.",
-    )
+    with judge.claims_of_a_paper():
+        judge.add(
+            "narang_anarchy",
+            "The price of anarchy is that of Narang et al.",
+            PUBLISHED_PRICE_OF_ANARCHY,
+            share,
+            abs(share / PUBLISHED_PRICE_OF_ANARCHY - 1) <= judge.precision if interior else None,
+            f"The closed form is within {100 * judge.precision:g}% of the published value.",
+            f"The solver gives {found['solver_share']:.4f}. Both costs are negative, so this is the "
+            "share of the best welfare that is kept. The published code differs in details.",
+        )

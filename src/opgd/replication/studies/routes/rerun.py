@@ -51,7 +51,8 @@ def run_shard(
             row |= {f"company_{number}": company, f"rides_{number}": total}
         row |= dict.fromkeys(RESULTS)
         if not few:
-            fit = fit_demand(price_grid(market), on_grid * scale, **demand)
+            scaled = on_grid * scale
+            fit = fit_demand(price_grid(market), scaled, **demand).in_own_units(scaled, kind)
             row |= _results(procedure, fit)
         return row | {"count_scale": scale, "data": kind}
 

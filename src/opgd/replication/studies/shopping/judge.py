@@ -1,11 +1,11 @@
-"""The study's verdicts."""
+"""The study's findings and its conclusion."""
 
 from pathlib import Path
 from typing import Any
 
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.verdicts import Judge
-from opgd.replication.studies.gains import Check, pair
+from opgd.replication.studies.findings import Findings
+from opgd.replication.studies.gains import Check, money, pair
 
 
 def judge_study(
@@ -15,16 +15,29 @@ def judge_study(
     labels: dict[str, str],
     shopping_fit: float,
     verdicts: Path,
+    conclusion: Path,
 ) -> dict[str, str]:
     found = storage.load(findings)
-    judge, best = Judge(claims, seed, found["data"]), Check(**found["nash"])
+    judge, best = Findings(claims, seed, found["data"]), Check(**found["nash"])
     _judge_market(judge, found, shopping_fit, best)
     for name, ends in found["ends"].items():
         _judge_learner(judge, name, labels[f"shopping/{name}"], Check(**ends), best)
-    return judge.write(verdicts)
+    first, second = found["companies"]
+    arrived = [labels[f"shopping/{n}"] for n in found["ends"] if judge.holds(f"shopping_{n}")]
+    return judge.write(
+        verdicts,
+        conclusion,
+        f"The certified equilibrium prices are {money(best.price[0, 0])} for {first} and "
+        f"{money(best.price[0, 1])} for {second}"
+        + ", on the edge of the price window, so widen it" * found["cornered"]
+        + f". The model explains {found['explained']:.0%} of the variation in the counts"
+        + ", which is too little to rely on" * (not judge.holds("shopping_fit"))
+        + ".",
+        f"Learners that find them in every seed: {', '.join(arrived) or 'none'}.",
+    )
 
 
-def _judge_market(judge: Judge, found: dict[str, Any], least: float, best: Check) -> None:
+def _judge_market(judge: Findings, found: dict[str, Any], least: float, best: Check) -> None:
     market, explained, monotone = found["market"], found["explained"], found["monotone_share"]
     capped, cornered = " (at its cap)" * found["capped"], found["cornered"]
     judge.add(
@@ -41,7 +54,7 @@ def _judge_market(judge: Judge, found: dict[str, Any], least: float, best: Check
     )
 
 
-def _judge_learner(judge: Judge, name: str, label: str, ends: Check, best: Check) -> None:
+def _judge_learner(judge: Findings, name: str, label: str, ends: Check, best: Check) -> None:
     allowed, worst = judge.allowed_gain, ends.worst_share.max()
     judge.add(
         f"shopping_{name}",

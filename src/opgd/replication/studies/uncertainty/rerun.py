@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from opgd.equilibrium import nash
 from opgd.replication.paper.outcomes import outcome_at
-from opgd.replication.rideshare.count import grid_counts, price_grid
+from opgd.replication.rideshare.count import grid_counts, price_grid, resampled
 from opgd.replication.rideshare.demand import fit_demand
 from opgd.replication.rideshare.shopping import fit_shopping
 from opgd.replication.rideshare.shopping_fit import on_route, route_rows, targets_of
@@ -15,11 +13,6 @@ from opgd.replication.rideshare.steps import read_counts
 from opgd.replication.settings.building import call_checked
 from opgd.replication.studies.procedure import Procedure, game_options
 from opgd.replication.studies.shards import work_on_share
-
-
-def resampled(rides: Any, seed: list[int]) -> Any:
-    """The counts of as many rides, drawn with replacement from those counted in `rides`."""
-    return np.random.default_rng(seed).multinomial(rides.sum(), rides / rides.sum())
 
 
 def run_shard(
@@ -46,7 +39,8 @@ def run_shard(
         drawn = (
             rides.assign(rides=resampled(rides["rides"].to_numpy(), entropy)) if index else rides
         )
-        fit = fit_demand(prices, grid_counts(drawn, market) * scale, **demand)
+        scaled = grid_counts(drawn, market) * scale
+        fit = fit_demand(prices, scaled, **demand).in_own_units(scaled, kind)
         outcomes = {
             learner: outcome_at(fit, *end)
             for learner, end in procedure.reported(fit, index).items()
