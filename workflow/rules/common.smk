@@ -95,14 +95,31 @@ def table(name):
     return [csv, f"results/tables/{name}.md", f"results/tables/{name}.tex"]
 
 
+def figure_files(names):
+    files = ["{}.pdf", "{}.png", "phone/{}.webp"]
+    return [f"results/figures/{file.format(name)}" for name in names for file in files]
+
+
+def experiment_files(names):
+    names = [f"experiments/{name}" for name in names]
+    return figure_files(names) + [f"results/tables/{name}.csv" for name in names]
+
+
 def study_files(names):
-    files = ["figures/{}.pdf", "figures/{}.png", "figures/phone/{}.webp", "studies/{}.txt"]
-    files += ["tables/{}.csv", "tables/{}_claims.csv"]
-    return [f"results/{file.format(name)}" for name in names for file in files]
+    files = ["studies/{}.txt", "tables/{}.csv", "tables/{}_claims.csv"]
+    return figure_files(names) + [f"results/{f.format(name)}" for name in names for f in files]
 
 
 def reported_studies():
-    """Those being built now, and those built earlier that still hold."""
+    """Those being built now, and those built earlier that still hold.
+
+    A user's own rides always get the price-shopping market, whose equilibrium they can use.
+    """
+    asked = ["shopping"] if isinstance(config["rides"], list) else []
     if session.rules.is_target("studies"):
-        return config["studies"]
-    return [name for name in config["studies"] if all(map(session.is_current, study_files([name])))]
+        asked += config["studies"]
+    return [
+        name
+        for name in dict.fromkeys([*config["studies"], *asked])
+        if name in asked or all(map(session.is_current, study_files([name])))
+    ]

@@ -50,6 +50,20 @@ rule draw_side_by_side:
         STEP
 
 
+rule draw_explanations:
+    """The evidence for each cause of a difference."""
+    input:
+        evidence="results/studies/explanations.npz",
+    output:
+        figure=figure("explanations"),
+    log:
+        "results/logs/draw_explanations.log",
+    params:
+        step="paper.evidence_figure:draw",
+    script:
+        STEP
+
+
 rule draw_figure3:
     """Revenues and social costs in the rideshare market."""
     input:

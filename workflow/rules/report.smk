@@ -1,15 +1,17 @@
 # Everything → one page.
 
-PAPER_FIGURES = ["figure1", "figure2", "side_by_side", "figure3", "demand", "figure4"]
-PAPER_TABLES = ["claims", "curves", "rideshare", "data_summary", "table1", "table2", "table3"]
+PAPER_FIGURES = ["figure1", "figure2", "side_by_side", "explanations"]
+PAPER_FIGURES += ["figure3", "demand", "figure4"]
+PAPER_TABLES = ["claims", "curves", "explanations", "rideshare", "rideshare_seeds", "demand"]
+PAPER_TABLES += ["implied_demand", "data_summary", "table1", "table2", "table3"]
 
 
 rule write_report:
-    """Verdicts, figures, provenance and readings, in one self-contained page."""
+    """Verdicts, explanations, figures and provenance, in one self-contained page."""
     input:
-        figures=expand("results/figures/{name}.png", name=PAPER_FIGURES),
+        figures=figure_files(PAPER_FIGURES),
         tables=expand("results/tables/{name}.csv", name=PAPER_TABLES),
-        experiments=expand("results/figures/experiments/{name}.png", name=OWN_EXPERIMENTS),
+        experiments=experiment_files(OWN_EXPERIMENTS),
         studies=lambda _: study_files(reported_studies()),
         captions=sorted(PROJECT.glob("workflow/captions/*.rst")),
         source="results/rides/source.json",
@@ -19,8 +21,9 @@ rule write_report:
         "results/logs/write_report.log",
     localrule: True
     params:
-        step="paper.report:write",
+        step="report.page:write",
         runs=each(PAPER_RUNS, "game", "learner", "steps"),
         reading=config["demand"]["reading"],
+        companies=lambda _: config["market"]["companies"],
     script:
         STEP

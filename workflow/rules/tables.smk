@@ -77,10 +77,12 @@ rule tabulate_implied_demand:
 
 
 rule judge_claims:
-    """A verdict on each empirical claim of the paper's section 5."""
+    """A verdict on each empirical claim of the paper's section 5, and why it differs."""
     input:
         summaries=summaries(PANEL_RUNS),
         outcomes="results/rides/outcomes.npz",
+        evidence="results/studies/explanations.npz",
+        implied_demand="results/tables/implied_demand.csv",
     output:
         table=table("claims"),
     log:
@@ -88,6 +90,7 @@ rule judge_claims:
     params:
         step="paper.claims:judge_claims",
         panels=config["panels"],
+        runs=each(PAPER_RUNS, "game", "learner", "steps"),
         claims=config["claims"],
         seed=config["seed"],
     script:

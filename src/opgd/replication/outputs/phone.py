@@ -1,9 +1,11 @@
 """A finished figure laid out again in one column, so that a phone shows its text at full size."""
 
+import re
 import textwrap
 from typing import Any
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 WIDTH = 3.4  # inches
 LINE = 52  # characters of a note or title
@@ -22,7 +24,10 @@ def restack(figure: Figure) -> None:
         ax.tick_params(labelleft=True, labelbottom=True)
         shared = ax.get_shared_y_axes().get_siblings(ax)
         ax.set_ylabel(labels[row] or max(each.get_ylabel() for each in shared))
-        ax.set_title(_wrapped(ax.get_title("left"), 40))
+        ax.set_title(_wrapped(ax.get_title("left"), 36))
+        ax.set_xlabel(_wrapped(ax.get_xlabel(), 42))
+        if ax.get_xscale() == "linear" and isinstance(ax.xaxis.get_major_locator(), MaxNLocator):
+            ax.locator_params("x", nbins=3)
     extra = sum(_narrow_legend(figure, legend) for legend in list(figure.legends))
     for note in figure.texts:
         note.set_text(_wrapped(note.get_text(), LINE))
@@ -30,8 +35,7 @@ def restack(figure: Figure) -> None:
 
 
 def _wrapped(text: str, width: int) -> str:
-    lines = text.splitlines()
-    return "\n".join(line if "$" in line else textwrap.fill(line, width) for line in lines)
+    return text if re.search(r"(?<!\\)\$", text) else textwrap.fill(text, width)  # not a formula
 
 
 def _narrow_legend(figure: Figure, legend: Any) -> float:

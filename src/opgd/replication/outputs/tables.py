@@ -17,6 +17,12 @@ LATEX_SIGNS = str.maketrans(
     {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {c: f"{{{c}}}" for c in "[]*"}
 )
+NOT_LATIN = re.compile("[^\0-\u017f\u2010-\u2026€]")
+#: Without it, LuaLaTeX would leave such letters out in silence.
+OTHER_SCRIPTS = (
+    "\\tracinglostchars=3 \\PackageWarning{opgd}{This table has letters outside the Latin "
+    "alphabet. Compile it with LuaLaTeX or XeLaTeX, and choose a font that has them}\n"
+)
 LONG_TEXT = 24  # characters, beyond which a LaTeX column wraps
 
 
@@ -97,6 +103,7 @@ def latex(rows: Rows, columns: Sequence[str] = (), math: Sequence[str] = ()) -> 
     table = styled.to_latex(environment="longtable", hrules=True, column_format="".join(layout))
     return (
         "% Needs \\usepackage{booktabs,longtable,amssymb}\n"
+        f"{OTHER_SCRIPTS if NOT_LATIN.search(table) else ''}"
         f"{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}{table.strip()}}}\n"
     )
 

@@ -24,6 +24,7 @@ class Judge:
         self.allowed_gain, self.seed = claims["equilibrium_gain"], seed
         self.data = data
         self.obstacle = ""  #: while set, why the claims being added cannot be tested
+        self.about: Row = {}  #: further columns of the claims being added
         self.rows: list[Row] = []
         self.percent = f"{100 * self.level:g}%"
 
@@ -60,6 +61,7 @@ class Judge:
                 "rule": rule,
                 "evidence": evidence,
                 "data": self.data,
+                **self.about,
             }
         )
 

@@ -10,25 +10,32 @@ from opgd.replication.paper.published import NAMES, published_curves, published_
 from opgd.run.statistics import Curve, log_slope
 
 Curves = Mapping[tuple[str, str], Curve]
+GAMES = {"2a": "linear", "2b": "cosine"}
 
 
-def judge_curves(judge: Judge, curves: Curves) -> None:
-    def about(panel: str) -> None:
-        ours = curves[panel, "kernel_opgd" if panel == "1b" else "linear_opgd"].iterations[-1]
+def judge_curves(judge: Judge, curves: Curves, panels: dict[str, list[str]]) -> None:
+    """`panels` names the runs of each panel."""
+
+    def about(panel: str, *series: str) -> None:
         theirs = max(select(published_curves(), figure=panel)["iteration"])
-        judge.obstacle = SHORTER if ours < theirs else ""
+        judge.obstacle = SHORTER if curves[panel, series[0]].iterations[-1] < theirs else ""
+        runs = [run for run in panels[panel] if run.split("/")[1] in series]
+        judge.about = {"figure": panel, "runs": " ".join(runs)}
 
-    for panel, judge_rates in {"1a": _linear_rate, "1b": _kernel_rate, "2a": _agm_rate}.items():
-        about(panel)
-        judge_rates(judge, curves)
-    _failure(judge, curves["2a", "rsgm"], "2a", "rsgm", "linear")
-    about("2b")
-    for series in ("linear_opgd", "agm"):
-        _failure(judge, curves["2b", series], "2b", series, "cosine")
+    about("1a", "linear_opgd")
+    _linear_rate(judge, curves)
+    about("1b", "kernel_opgd")
+    _kernel_rate(judge, curves)
+    about("2a", "agm", "linear_opgd")
+    _agm_rate(judge, curves)
+    for panel, series in (("2a", "rsgm"), ("2b", "linear_opgd"), ("2b", "agm")):
+        about(panel, series)
+        _failure(judge, curves[panel, series], panel, series, GAMES[panel])
+    about("2b", "kernel_opgd", "linear_opgd", "agm")
     _kernel_converges(judge, curves)
     for panel, published in published_numbers()["seeds"].items():
-        about(panel)
         for series in published:
+            about(panel, series)
             match_published(judge, curves[panel, series], panel, series)
 
 
@@ -37,14 +44,14 @@ def published_errors(panel: str, series: str) -> tuple[list[int], np.ndarray]:
     return list(map(int, points["iteration"])), np.array(points["squared_error"])
 
 
-def _published_slope(panel: str, series: str) -> float:
+def published_slope(panel: str, series: str) -> float:
     iterations, errors = published_errors(panel, series)
     kept = np.array(iterations) >= iterations[-1] / 10
     return float(log_slope(np.array(iterations)[kept], errors[kept]))
 
 
 def _own_slope(panel: str, series: str) -> str:
-    return f"The published curve's own slope is {_published_slope(panel, series):.2f}."
+    return f"The published curve's own slope is {published_slope(panel, series):.2f}."
 
 
 def _linear_rate(judge: Judge, curves: Curves) -> None:
@@ -77,7 +84,7 @@ def _kernel_rate(judge: Judge, curves: Curves) -> None:
 
 def _agm_rate(judge: Judge, curves: Curves) -> None:
     agm, opgd = last_decade(curves["2a", "agm"]), last_decade(curves["2a", "linear_opgd"])
-    gap = _published_slope("2a", "agm") - _published_slope("2a", "linear_opgd")
+    gap = published_slope("2a", "agm") - published_slope("2a", "linear_opgd")
     claim = "AGM attains linear OPGD's rate: its error falls at least as fast as 1/t (slope)"
     judge.slope_at_most("agm_rate", claim, -1, agm, _own_slope("2a", "agm"))
     judge.slope_near(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.replication.experiments.batches import Batches, curve_rows
+from opgd.replication.experiments.batches import Batches, curve_rows, series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
 from opgd.replication.outputs.tables import select, write_csv
@@ -23,7 +23,7 @@ SLIPS = {
     "linear_no_constant": ("linear_opgd", "2x"),
     "linear_no_term": ("linear_opgd", "0"),
     "agm_plus": ("agm", "2x + 1"),
-    "agm_reversed": ("agm", "1 − 2x"),
+    "agm_reversed": ("agm", "1 - 2x"),
 }
 
 
@@ -39,11 +39,14 @@ def compute(
 ) -> None:
     """`summaries` are those of the panels' runs, and `batches` those of the explanations'."""
     curves, runs = panel_curves(summaries, panels), Batches(batches, seed, resamples)
-    slips = {name: _slip(runs, name) for name in SLIPS}
-    others = {name: runs.curve(f"explanations/{name}") for name in ("agm_long", "tilted")}
+    ran = series_of(runs.paths, "explanations")
+    slips = {name: _slip(runs, name) for name in SLIPS if name in ran}
+    others = {name: runs.curve(ran[name]) for name in ("agm_long", "tilted") if name in ran}
     stated = {series: curves["2b", series] for series in ("linear_opgd", "agm")}
     seeds = _seeds(curves["2a", "linear_opgd"], level)
     drawn = {name: slip["curve"] for name, slip in slips.items()} | others
+    drawn |= {"linear": curves["2a", "linear_opgd"], "cosine": curves["1b", "kernel_opgd"]}
+    drawn |= {f"{series}_as_stated": curve for series, curve in stated.items()}
     rows = [row for name, curve in drawn.items() for row in curve_rows(curve, series=name)]
     rows += [
         {"series": "published_over_ours", "iteration": t, "mean": ratio}
@@ -55,11 +58,8 @@ def compute(
         evidence,
         seeds=seeds,
         slips=slips,
-        stated=stated,
+        curves=drawn,
         stated_miss=miss(stated["linear_opgd"], "linear_opgd"),
-        linear=curves["2a", "linear_opgd"],
-        cosine=curves["1b", "kernel_opgd"],
-        **others,
     )
 
 

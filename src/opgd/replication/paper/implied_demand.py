@@ -29,7 +29,7 @@ def tabulate(
     seed: int,
     table: Path,
 ) -> dict[str, str]:
-    """The table is empty for other data, routes or companies, and for a window without the prices."""
+    """The table is empty for other data, routes or companies, or a window without the prices."""
     found, kind, scale = read_counts(counts, sample_scale)
     paper, grid = published_numbers()["figure3"], price_grid(market)
     prices = np.array([paper[learner]["price"] for learner in LEARNERS])

@@ -37,6 +37,7 @@ def judge_market(judge: Judge, market: dict[str, Any]) -> None:
         add(name, claim, published, values, lower <= published <= upper, rule)
 
     for learner in LEARNERS:
+        judge.about = {"figure": "3", "runs": f"figure3/{learner}"}
         title, seeds, reported = NAMES[learner], int(ours[learner]["seeds"]), paper[learner]
         for quantity in ("price", "revenue"):
             for i, company in enumerate(market["companies"]):
@@ -69,6 +70,7 @@ def judge_market(judge: Judge, market: dict[str, Any]) -> None:
             f"most {allowed:g}.",
         )
 
+    judge.about["runs"] = " ".join(f"figure3/{learner}" for learner in LEARNERS)
     saving = (ours["kernel_opgd"]["loss"] - ours["linear_opgd"]["loss"]).sum(axis=1)
     add(
         "kernel_lower_social_cost",

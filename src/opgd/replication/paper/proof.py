@@ -26,6 +26,34 @@ CORRECTED = "Lemma E.12"
 
 
 def figure4(figure: Paths) -> dict[str, Any]:
+    for_phones = [path for path in figure if str(path).endswith(".webp")]
+    save(_outline(), for_phones)
+    return save(_diagram(), [path for path in figure if path not in for_phones])
+
+
+def _outline() -> Any:
+    """The same tree, narrow: under each result stand those that its proof uses."""
+
+    def lines(name: str, depth: int) -> list[tuple[str, int]]:
+        below = [line for used in RESULTS[name][2] for line in lines(used, depth + 1)]
+        return [(name, depth), *below]
+
+    drawing, (ax,) = new_figure(height=3.0)
+    outline = lines(next(iter(RESULTS)), 0)
+    rows = {name: row for row, (name, _) in enumerate(outline)}
+    for row, (name, depth) in enumerate(outline):
+        colour = WARNING if name == CORRECTED else "black"
+        ax.text(depth, row, f"{name}: {RESULTS[name][1]}", va="center", color=colour)
+        for used in RESULTS[name][2]:
+            corner = {"arrowstyle": "-|>", "connectionstyle": "angle,angleA=0,angleB=90"}
+            arrow = corner | {"color": "0.3", "linewidth": 0.8, "shrinkB": 0}
+            ax.annotate("", (depth + 0.3, row + 0.3), (depth + 1, rows[used]), arrowprops=arrow)
+    ax.set(xlim=(0, 14), ylim=(len(outline) - 0.5, -0.5))
+    ax.set_axis_off()
+    return drawing
+
+
+def _diagram() -> Any:
     drawing, (ax,) = new_figure(height=4.0)
     for name, ((x, y), meaning, uses) in RESULTS.items():
         edge = WARNING if name == CORRECTED else "0.35"
@@ -58,4 +86,4 @@ def figure4(figure: Paths) -> dict[str, Any]:
     )
     ax.set(xlim=(-0.55, 4.55), ylim=(-0.4, 5.4))
     ax.set_axis_off()
-    return save(drawing, figure)
+    return drawing

@@ -1,5 +1,6 @@
 """What the paper reports. Its curves were read from the pixels of its figures."""
 
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ def dense_curve(panel: str) -> list[Row]:
     return [row for row in rows if row["figure"] == panel]
 
 
+@functools.cache
 def published_numbers() -> Any:
     return yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
 
@@ -41,3 +43,12 @@ def is_papers_market(route: list[str], companies: list[str]) -> bool:
 def is_comparable(market: Mapping[str, Any]) -> bool:
     """Whether a market's `data`, `route` and `companies` stand for those of Figure 3."""
     return market["data"] != "file" and is_papers_market(market["route"], market["companies"])
+
+
+def departures(runs: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
+    """The runs whose settings are not those that the paper states, with the keys that differ."""
+    changed = {
+        run: [key for key, value in stated.items() if runs.get(run, {}).get(key) != value]
+        for run, stated in published_numbers()["runs"].items()
+    }
+    return {run: keys for run, keys in changed.items() if keys}

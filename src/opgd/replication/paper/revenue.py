@@ -17,29 +17,36 @@ from opgd.replication.paper.published import LEARNERS, NAMES, is_comparable, pub
 from opgd.run.statistics import interval
 
 THEIRS: dict[str, Any] = {"facecolor": "white", "hatch": "/////", "linewidth": 0.7}
+SHIFT = 0.22  # of our bar and the published one from their label
 
 
 def figure3(table: Path, outcomes: Path, equilibrium_gain: float, figure: Paths) -> dict[str, Any]:
     rows, found = read_csv(table, text=["company"]), storage.load(outcomes)
     ours = found["learners"]
     paper = published_numbers()["figure3"] if is_comparable(found) else None
-    drawing, axes = new_figure(1, 3, height=3.7)
-    names = company_labels(found["companies"], 13)
-    axes[1].sharey(axes[0])
+    drawing, axes = new_figure(3, 1, height=5.0)
+    names = company_labels(found["companies"])
+    axes[1].sharex(axes[0])
     for ax, letter, learner in zip(axes, "ab", LEARNERS, strict=False):
         own, theirs = select(rows, algorithm=learner), paper and paper[learner]
-        prices = [f"price {_price(price)}" for price in own["price"]]
-        if theirs:
-            prices = [f"{a}\n(paper {b:.2f})" for a, b in zip(prices, theirs["price"], strict=True)]
-        labels = list(map("\n".join, zip(names, prices, strict=True)))
-        _bars(ax, labels, ours[learner]["revenue"], theirs and theirs["revenue"], COMPANIES)
-        ax.set(title=f"({letter}) {NAMES[learner]}", ylabel="Revenue")
+        _bars(ax, names, ours[learner]["revenue"], theirs and theirs["revenue"], COMPANIES)
+        results = [own, theirs] if theirs else [own]
+        values = [
+            f"{amount(each['revenue'][i])} at {_price(each['price'][i])}"
+            for i in range(2)
+            for each in results
+        ]
+        _write_values(ax, values)
+        ax.set_title(f"({letter}) {NAMES[learner]}: revenue, at the final price")
         _say_whether_equilibrium(ax, own, names, equilibrium_gain)
     costs = np.column_stack([ours[learner]["loss"].sum(axis=1) for learner in LEARNERS])
     published = paper and [paper[learner]["social_cost"] for learner in LEARNERS]
     labels = [NAMES[learner].replace(" ", "\n") for learner in LEARNERS]
     _bars(axes[2], labels, costs, published, [SERIES[learner]["color"] for learner in LEARNERS])
-    axes[2].set(title="(c) Social cost", ylabel="Sum of both losses")
+    _write_values(
+        axes[2], list(map(amount, np.ravel([costs[0], published], "F") if paper else costs[0]))
+    )
+    axes[2].set_title("(c) Social cost: the sum of both losses")
     if paper:
         ours_, theirs_ = Patch(color="0.55"), Patch(edgecolor="0.45", **THEIRS)
         drawing.legend([ours_, theirs_], ["Ours", "Published"], loc="outside upper center", ncols=2)
@@ -53,29 +60,28 @@ def _price(price: float) -> str:
 def _bars(ax: Any, labels: list[str], values: Any, published: Any, colours: Any) -> None:
     """`values` holds each bar's estimate, then its resamples."""
     lower, upper = interval(values[1:])
-    places, shift, width = np.arange(len(labels)), *((0.22, 0.4) if published else (0, 0.55))
-    ax.bar(places - shift, values[0], width, color=colours)
+    places, shift, width = np.arange(len(labels)), *((SHIFT, 0.38) if published else (0, 0.55))
+    ax.barh(places - shift, values[0], width, color=colours)
     middle = (lower + upper) / 2  # a percentile interval need not contain its estimate
-    whiskers = {"fmt": "none", "ecolor": "0.2", "elinewidth": 0.9, "capsize": 3}
-    ax.errorbar(places - shift, middle, upper - middle, **whiskers)
-    ends = np.where(values[0] < 0, np.minimum(lower, values[0]), np.maximum(upper, values[0]))
-    _write_values(ax, places - shift, ends, values[0])
+    whiskers = {"fmt": "none", "ecolor": "0.2", "elinewidth": 0.9, "capsize": 2.5}
+    ax.errorbar(middle, places - shift, xerr=upper - middle, **whiskers)
     if published:
-        ax.bar(places + shift, published, width, edgecolor=colours, **THEIRS)
-        _write_values(ax, places + shift, published, published)
-    ax.set_xticks(places, labels)
-    ax.axhline(0, color="black", linewidth=0.6)
-    ax.grid(False, axis="x")
-    ax.use_sticky_edges = False
-    ax.margins(y=0.08)
-    thousands(ax.yaxis)
+        ax.barh(places + shift, published, width, edgecolor=colours, **THEIRS)
+    ax.set_yticks(places, labels)
+    ax.set_ylim(1.5, -0.5)
+    ax.axvline(0, color="black", linewidth=0.6)
+    ax.grid(False, axis="y")
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    thousands(ax.xaxis)
 
 
-def _write_values(ax: Any, places: Any, ends: Any, values: Any) -> None:
-    for place, end, value in zip(places, ends, values, strict=True):
-        offset, side = ((0, -2), "top") if value < 0 else ((0, 2), "bottom")
-        where = {"textcoords": "offset points", "ha": "center", "va": side}
-        ax.annotate(amount(value), (place, end), offset, fontsize=7, **where)
+def _write_values(ax: Any, values: list[str]) -> None:
+    """In a column to the right of the bars."""
+    places = [-SHIFT, SHIFT, 1 - SHIFT, 1 + SHIFT] if len(values) == 4 else [0, 1]
+    for place, value in zip(places, values, strict=True):
+        where = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+        ax.annotate(value, (1, place), (5, 0), va="center", annotation_clip=False, **where)
 
 
 def _say_whether_equilibrium(ax: Any, own: Any, names: list[str], allowed: float) -> None:
@@ -87,4 +93,4 @@ def _say_whether_equilibrium(ax: Any, own: Any, names: list[str], allowed: float
         text = f"Our prices are not an equilibrium: {name} gains {amount(gains[i])} by deviating."
     if (revenues < 0).any():
         text += " The fitted demand is negative there."
-    ax.set_xlabel(textwrap.fill(text, 32), color=WARNING if is_off else "0.3", fontsize=7.5)
+    ax.set_xlabel(textwrap.fill(text, 90), color=WARNING if is_off else "0.3")

@@ -37,10 +37,11 @@ def judge_study(
     return judge.write(
         verdicts,
         conclusion,
-        f"The fitted game {monotone} strongly monotone, as the theorems need, and the number of pure "
-        f"equilibria found is {len(found['equilibria'])}.",
+        f"The fitted game {monotone} strongly monotone, as the theorems need, and the number of "
+        f"pure equilibria found is {len(found['equilibria'])}.",
         f"The share of seeds that end at one is {' and '.join(shares)}.",
-        f"The mean prices of Figure 3 are an equilibrium for {judge.tally('audit_mean_')} learners.",
+        f"The mean prices of Figure 3 are an equilibrium for {judge.tally('audit_mean_')} "
+        "learners.",
     )
 
 

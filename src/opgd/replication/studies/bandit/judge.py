@@ -21,8 +21,8 @@ def judge_study(
         _judge_game(judge, game, curves, bandit_error[game])
         finds = "finds" if judge.holds(f"bandit_{game}") else "does not find"
         sentences.append(
-            f"From loss values alone, OPGD {finds} the {game} game's equilibrium: its squared error "
-            f"ends at {judge.value(f'bandit_{game}')}, which is "
+            f"From loss values alone, OPGD {finds} the {game} game's equilibrium: its squared "
+            f"error ends at {judge.value(f'bandit_{game}')}, which is "
             f"{judge.value(f'bandit_{game}_queries')} times that of derivative-free play, and at "
             f"{judge.value(f'bandit_{game}_theorem')} with a loss step that Theorem 4.22 allows."
         )

@@ -27,7 +27,8 @@ def judge_study(
     return judge.write(
         verdicts,
         conclusion,
-        f"The late slope is {flat:.2f} on the paper's cosine game, and {sloped:.2f} on the tilted one.",
+        f"The late slope is {flat:.2f} on the paper's cosine game, and {sloped:.2f} on the "
+        "tilted one.",
         "So t^(-1/2) is only a bound on the paper's game, and is the rate where the ridge's bias "
         "counts." * is_explained,
     )

@@ -31,13 +31,13 @@ def judge_study(
     claim = "Its error falls at least as 1/t (slope)"
     judge.slope_at_most("narang_rate", claim, -1, last_decade(curves[OPGD]))
     reaches = "reaches" if judge.holds("narang_opgd") else "does not reach"
-    order = sorted(curves, key=lambda run: final(curves[run])[0])
+    order = [labels[run] for run in sorted(curves, key=lambda run: final(curves[run])[0])]
     return judge.write(
         verdicts,
         conclusion,
         f"OPGD {reaches} the equilibrium: its relative squared error ends at "
         f"{judge.value('narang_opgd')}, with a slope of {judge.value('narang_rate')}.",
-        f"From the nearest to the farthest, the learners are {', '.join(map(labels.__getitem__, order))}.",
+        f"From the nearest to the farthest, the learners are {', '.join(order)}.",
         f"Competition keeps {found['kept_share']:.1%} of the best welfare.",
     )
 
@@ -62,6 +62,6 @@ def _judge_closed_form(judge: Findings, found: dict[str, Any]) -> None:
             share,
             abs(share / PUBLISHED_PRICE_OF_ANARCHY - 1) <= judge.precision if interior else None,
             f"The closed form is within {100 * judge.precision:g}% of the published value.",
-            f"The solver gives {found['solver_share']:.4f}. Both costs are negative, so this is the "
-            "share of the best welfare that is kept. The published code differs in details.",
+            f"The solver gives {found['solver_share']:.4f}. Both costs are negative, so this is "
+            "the share of the best welfare that is kept. The published code differs in details.",
         )

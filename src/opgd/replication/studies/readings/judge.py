@@ -26,7 +26,7 @@ def judge_study(
     judge.rows[-1]["evidence"] += f" At the stated equilibrium an agent could gain {gain:.2f}."
     judge.add(
         "kernel_sign",
-        "The kernel is +40 B4, and is positive semidefinite (least eigenvalue)",
+        "The kernel is +40·B₄, and is positive semidefinite (least eigenvalue)",
         0,
         least,
         least > -1e-9,

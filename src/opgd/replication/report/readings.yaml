@@ -1,5 +1,5 @@
 # How the paper is read. A placeholder such as {curve_1b_kernel_opgd[measured]} takes a number from
-# this run's claims. `other` names the claim of the readings study that tries the other reading.
+# this run's claims. `other` names the finding of the readings study that tries the other reading.
 - says: The noise is N(0, 0.2).
   read: 0.2 is the standard deviation.
   evidence: >-
@@ -11,7 +11,7 @@
   evidence: >-
     AGM then ends at {curve_2a_agm[measured]}, against the published {curve_2a_agm[published]}.
   other: perturbation_as_variance
-- says: Section 5.2 gives the ridge as 7/s^¼, and section 5.1 as 1/(7 s^¼).
+- says: Section 5.2 gives the ridge as 7/(t + 10)^(1/4), and section 5.1 as 1/(7 (t + 10)^(1/4)).
   read: section 5.1 holds for both.
   evidence: >-
     Figure 2b's kernel curve then ends at {curve_2b_kernel_opgd[measured]}, against the published
@@ -36,9 +36,9 @@
     {facts[weights]} for its two results.
 - says: Demand is a kernel regression on counts by price; neither the training points nor the ridge is given.
   read: >-
-    by default the points are all pairs of prices at which each company has rides. Of the fits tried on
-    the bundled sample, this one's linear result came nearest to the published prices. That was one
-    draw of ten seeds, so it is weak evidence.
+    by default the points are all pairs of prices at which each company has rides, which is the
+    reading "observed". The other two are "diagonal", the pairs of equal prices, and "grid", all pairs.
+    The data favour none of them.
   evidence: >-
     This run uses the reading "{facts[reading]}". Linear OPGD ends at the prices
     {price_linear_opgd_lyft[measured]} and {price_linear_opgd_uber[measured]}, against the published
