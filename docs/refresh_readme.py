@@ -21,11 +21,12 @@ def verdicts() -> str:
         f"Of the paper's {len(claims)} empirical claims, **{counts['reproduced']} reproduce**, "
         f"**{counts[DIFFERS]} differ** and {counts['not testable']} are not testable{why}.",
         "",
-        "| What differs | Paper | Ours |",
-        "|---|---|---|",
+        "| What differs | Paper | Ours | The cause, as we infer it |",
+        "|---|---|---|---|",
     ]
     lines += [
-        f"| {row['claim']} | {shown(row['published'])} | {shown(row['measured'])} |"
+        f"| {row['claim']} | {shown(row['published'])} | {shown(row['measured'])} "
+        f"| {row['cause']} |"
         for row in claims
         if row["verdict"] == DIFFERS
     ]

@@ -119,6 +119,11 @@ class Project:
     def verdicts(self, name="claims"):
         return {row["id"]: row["verdict"] for row in self.table(name)}
 
+    def answers(self, study):
+        """Of a study's own findings, which get no verdict."""
+        rows = self.table(f"{study}_claims")
+        return {row["id"]: row["answer"] for row in rows if not row["verdict"]}
+
 
 def simulations(jobs):
     """The runs, as "experiment/series", that the jobs simulate."""

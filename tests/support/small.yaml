@@ -8,3 +8,12 @@ experiments:
   figure2a: {steps: 200, seeds: 4, series: {linear_opgd: {seeds: 4}}}
   figure2b: {steps: 100, seeds: 4}
   figure3: {steps: 200, seeds: 4}
+  explanations:
+    series:
+      linear_no_constant: {seeds: 4}
+      linear_no_term: null
+      agm_plus: null
+      agm_reversed: null
+      agm_long: {steps: 400}
+      tilted: null
+implied_demand: {resamples: 50}

@@ -5,6 +5,7 @@ import fcntl
 import os
 
 import numpy as np
+import pandas as pd
 import pytest
 from project import Project
 
@@ -84,7 +85,7 @@ def test_every_route_is_run_or_skipped_with_its_reason(city):
     ]
     claim = select(rows(city, "routes_claims"), id="routes_kernel_costs_less")
     assert claim["measured"] == [np.mean(cheaper)]
-    assert claim["verdict"] == ["reproduced" if all(cheaper) else "differs"]
+    assert claim["answer"] == ["yes" if all(cheaper) else "no"]
 
 
 @pytest.mark.parametrize("learner", ["linear_opgd", "kernel_opgd"])
@@ -103,36 +104,41 @@ def test_the_studies_rerun_figure_3_exactly(city, learner):
 
 
 def test_the_audit_lists_every_seed_and_judges_by_the_gain(city):
-    audit, verdicts = rows(city, "audit"), city.verdicts("audit_claims")
+    audit, verdicts = rows(city, "audit"), city.answers("audit")
     for learner in ("linear_opgd", "kernel_opgd"):
         seeds = select(audit, point="seed", algorithm=learner)
         assert len(set(seeds["start_price"])) == 2 * 6
         arrived = max(seeds["gain_share"]) <= 0.01
-        assert verdicts[f"audit_seeds_{learner}"] == ("reproduced" if arrived else "differs")
+        assert verdicts[f"audit_seeds_{learner}"] == ("yes" if arrived else "no")
     gains = select(audit, point="equilibrium")["best_response_gain"]
     claim = select(rows(city, "audit_claims"), id="audit_one_equilibrium")
     assert claim["measured"] == [len(gains) / 2] and max(gains) < 1e-3
-    # The price cost outweighs so few rides at any price, so the floor is the one equilibrium.
-    assert select(audit, point="equilibrium")["price"] == [40, 40]
 
 
-def test_a_trivial_equilibrium_is_called_so(city):
-    # With so few rides at such prices, the price cost drives both companies to the floor.
-    assert select(rows(city, "routes"), status="run")["at_lowest_prices"] == ["True", "True"]
-    claim = select(rows(city, "audit_claims"), id="audit_mean_linear_opgd")
-    assert claim["verdict"] == ["reproduced"] and "lowest prices" in claim["evidence"][0]
+def test_figure_3_depends_on_neither_the_files_size_nor_its_currency(city, tmp_path):
+    project, rides = city.copy(tmp_path / "copy"), pd.read_csv(city / "rides.csv")
+    pd.concat([rides.assign(price=rides["price"] * 128)] * 4).to_csv(
+        project / "rides.csv", index=False
+    )
+    project.configure(market={"price_low": 40 * 128, "price_high": 200 * 128, "price_step": 1024})
+    project.run("results/tables/rideshare.csv", "results/tables/shopping.csv")
+    for table in ("rideshare", "shopping"):
+        before, after = select(rows(city, table)), select(rows(project, table))
+        assert np.divide(after["price"], 128) == pytest.approx(before["price"], rel=1e-4)
+        assert np.divide(after["revenue"], 4 * 128) == pytest.approx(before["revenue"], rel=1e-3)
+        assert max(before["price"]) > 50  # off the floor
 
 
 def test_another_market_is_not_compared_with_the_published_prices(city):
     assert {row["kernel_opgd_price_distance"] for row in rows(city, "fit_quality")} == {""}
     claim = select(rows(city, "fit_quality_claims"), id="fit_matches_figure3")
-    assert claim["verdict"] == ["not testable"] and "another route" in claim["evidence"][0]
+    assert claim["answer"] == [""] and "another route" in claim["evidence"][0]
 
 
 def test_the_default_shopping_steps_work_at_another_size_and_currency(city):
-    verdicts = city.verdicts("shopping_claims")
-    assert verdicts["shopping_fit"] == verdicts["shopping_kernel_opgd"] == "reproduced"
-    assert verdicts["shopping_rsgm"] == "differs"
+    verdicts = city.answers("shopping")
+    assert verdicts["shopping_fit"] == verdicts["shopping_kernel_opgd"] == "yes"
+    assert verdicts["shopping_rsgm"] == "no"
     nash = select(rows(city, "shopping"), algorithm="nash")["price"]
     interval = select(rows(city, "uncertainty"), method="shopping_nash", quantity="price")
     assert interval["estimate"] == pytest.approx(nash)

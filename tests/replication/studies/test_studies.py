@@ -1,11 +1,13 @@
 """The studies of the two papers at a small size. The rideshare ones have tests of their own."""
 
+from browser import check, opened
+
 from opgd.replication.settings.resolve import Settings
 
 STUDIES = ["narang", "bandit", "dfo", "horizon", "bounds", "readings"]
 
 
-def test_each_study_gives_a_figure_a_table_verdicts_and_a_section(project):
+def test_each_study_gives_a_figure_a_table_verdicts_and_a_section(project, tmp_path):
     experiments = Settings().config["experiments"]
     small = {
         name: {"series": {series: {"steps": 300, "seeds": 3} for series in given["series"]}}
@@ -26,8 +28,12 @@ def test_each_study_gives_a_figure_a_table_verdicts_and_a_section(project):
     assert pricing == {"dfo_0", "dfo_0.25", "dfo_0.5", "dfo_0.75", "dfo_gd", "sgd_gd"}
     assert project.verdicts("dfo_claims")["pricing_dfo_0"] == "not testable"
     assert project.verdicts("bounds_claims")["lemma_4_10"] == "reproduced"
-    narang = project.verdicts("narang_claims")
-    assert (narang["narang_nash"], narang["narang_opgd"]) == ("reproduced", "differs")
+    narang = project.answers("narang")
+    assert (narang["narang_nash"], narang["narang_opgd"]) == ("yes", "no")
+    assert set(project.verdicts("bandit_claims").values()) == {""}  # the paper never ran it
+    with opened(project / "results/report.html", tmp_path) as shown:
+        check(shown, project / "results")
+        assert "OPGD does not reach" in shown.locator("#narang ~ .answer").text_content()
     project.opgd("verify")
 
     assert project.planned() == set()  # the default target keeps studies that still hold

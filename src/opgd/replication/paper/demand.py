@@ -28,6 +28,7 @@ def demand(fitted: Path, ends: Path, table: Path, figure: Paths) -> dict[str, An
     for i, (above, below) in enumerate(axes.reshape(2, 2).T):
         width = 0.8 * (fit.prices[1] - fit.prices[0])
         above.bar(fit.prices, market.counts[i], width=width, color=COMPANIES[i])
+        above.tick_params(labelbottom=True)
         above.set(
             title=f"({'ab'[i]}) {names[i]}: rides counted",
             xlabel="Price",

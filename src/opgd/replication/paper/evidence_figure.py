@@ -23,26 +23,27 @@ def draw(evidence: Path, figure: Paths) -> dict[str, Any]:
     found = storage.load(evidence)
     curves = found["curves"]
     drawing, axes = new_figure(3, 2, height=7.2)
-    axes[5].remove()
     _seeds(axes[0], found["seeds"])
     for ax, letter, series in zip(axes[1:], "bc", ("linear_opgd", "agm"), strict=False):
         slips = {n: f"With ${term}$" for n, (like, term) in SLIPS.items() if like == series}
         labels = {f"{series}_as_stated": "As stated, $2x - 1$"} | slips
         _curves(ax, curves, labels, dict.fromkeys(labels, series))
         _published(ax, *published_plateau(series), series)
-        ax.set(title=f"({letter}) Figure 2b: {NAMES[series]}", ylim=(0, 0.53), yscale="linear")
+        ax.set(title=f"({letter}) Figure 2b: {NAMES[series]}", yscale="linear")
+        ax.set(xlim=(10, 1100), ylim=(0.15, 0.53))
     labels = {"linear": NAMES["linear_opgd"], "agm_long": NAMES["agm"]}
     _curves(axes[3], curves, labels, {"linear": "linear_opgd", "agm_long": "agm"})
     _published(axes[3], *published_errors("2a", "agm"), "agm")
     _guide(axes[3], curves["linear"], -1, "$t^{-1}$", 100)
     axes[3].set_title("(d) Figure 2a: AGM, run for longer")
-    labels = {"cosine": "Cosine game", "tilted": "Tilted game"}
-    _curves(axes[4], curves, labels, dict.fromkeys(labels, "kernel_opgd"))
+    titles = {"cosine": "(e) Figure 1b: the cosine game", "tilted": "(f) The tilted game"}
+    for ax, (game, title) in zip(axes[4:], titles.items(), strict=True):
+        _curves(ax, curves, {game: NAMES["kernel_opgd"]}, {game: "kernel_opgd"})
+        _guide(ax, curves.get(game, curves["cosine"]), -0.5, "$t^{-1/2}$", 1)
+        ax.set_title(title)
     _published(axes[4], *published_errors("1b", "kernel_opgd"), "kernel_opgd")
-    _guide(axes[4], curves.get("tilted", curves["cosine"]), -0.5, "$t^{-1/2}$", 1)
-    axes[4].set_title("(e) Figure 1b: Kernel OPGD")
-    places = "lower left", "lower right", "lower right", "lower left", "lower left"
-    for ax, place in zip(axes, places, strict=False):
+    places = ["lower left", "upper right", "center right", *["lower left"] * 3]
+    for ax, place in zip(axes, places, strict=True):
         ax.legend(loc=place)
     return save(drawing, figure)
 
@@ -54,7 +55,7 @@ def _seeds(ax: Any, found: dict[str, Any]) -> None:
         ax.fill_between(found["iterations"], *np.exp(each["band"]), label=label, **style)
     _published(ax, found["iterations"], np.exp(found["log_ratio"]), "linear_opgd")
     ax.set(title="(a) Figure 2a: Linear OPGD", xlabel=ITERATION, xscale="log")
-    ax.set(ylabel="Published error over ours", ylim=(0, None))
+    ax.set(ylabel="Published error over ours", ylim=(0.3, None))
 
 
 def _curves(ax: Any, curves: Any, labels: dict[str, str], series: dict[str, str]) -> None:

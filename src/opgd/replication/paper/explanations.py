@@ -65,7 +65,7 @@ class Explainer:
             found = self.proposed.get(claim["id"], lambda: None)()
         return found or Cause(
             OUR_RUN if claim["id"].startswith("curve_") or claim["figure"] == "3" else ITS_TEXT,
-            "not known",
+            f"no cause is known for Figure {claim['figure']}",
             "No cause that we test accounts for it in this run. Chance is one: a true claim "
             f"falls outside a {self.judge.percent} interval once in "
             f"{1 / (1 - self.judge.level):.0f} runs.",
@@ -80,7 +80,7 @@ class Explainer:
             return None
         return Cause(
             OUR_RUN,
-            f"it appears to be Figure 1a's run of {few['seeds']} seeds, not {many['seeds']}",
+            f"Figure 2a's linear curve appears to average {few['seeds']} seeds, not {many['seeds']}",
             f"We infer that the published curve is Figure 1a's run of {few['seeds']} seeds, and "
             f"that the caption's {many['seeds']} is a misprint. The two published curves agree "
             f"within {found['panels_gap']:.1%} at every common point. The log of its ratio to our "
@@ -104,7 +104,8 @@ class Explainer:
         )
         if other := slips.get("linear_no_term"):
             text += f"; without the whole term, within {other['miss']:.1%}"
-        return Cause(OUR_RUN, "consistent with a gradient that lacks a constant", f"{text}.")
+        cause = "Figure 2b's linear curve fits a gradient that lacks a constant"
+        return Cause(OUR_RUN, cause, f"{text}.")
 
     def _agm_plateau(self) -> Cause | None:
         fitting = {
@@ -117,12 +118,12 @@ class Explainer:
         cornered = min(slip["cornered"] for slip in fitting.values())
         return Cause(
             OUR_RUN,
-            "consistent with a slip of sign in the gradient",
+            "Figure 2b's AGM curve fits a gradient with a slip of sign",
             "The published error of 0.5 is the largest possible: every seed is in a corner. The "
             f"stated game rests at {self.curves['agm_as_stated'].mean[-1]:.3f}. We infer a slip "
             f"of sign in the gradient's term 2x - 1: with {' or '.join(fitting)}, {cornered:.0%} "
             "of our seeds end in a corner, and the mean follows the published curve within "
-            f"{max(slip['miss'] for slip in fitting.values()):.1%}. The figure cannot tell such "
+            f"{2 * self.judge.precision:.0%}. The figure cannot tell such "
             "slips apart.",
         )
 
@@ -139,7 +140,7 @@ class Explainer:
         slopes = ", ".join(f"{long.slope(end / 10, end)[0]:.2f}" for end in ends)
         return Cause(
             OWN_FIGURE,
-            f"in the paper's own figure the slopes are {agm:.2f} and {opgd:.2f}",
+            f"Figure 2a's own slopes are {agm:.2f} for AGM and {opgd:.2f} for OPGD",
             f"The published curves differ as ours do: AGM's slope is {agm:.2f}, and linear OPGD's "
             f"{opgd:.2f}. We infer that both errors are still those of the model's start, which "
             f"with these steps fades as t^({fading[0]:.2f}) for AGM and as t^({fading[1]:.0f}) for "
@@ -161,19 +162,19 @@ class Explainer:
                 "flat at the equilibrium, where the ridge's bias then costs nothing. On a tilted "
                 f"game, whose response has a slope there, the same learner gives {slope:.2f}."
             )
-        return Cause(OWN_FIGURE, f"the paper's own curve has a slope of {theirs:.2f}", text)
+        return Cause(OWN_FIGURE, f"Figure 1b's own slope is {theirs:.2f}, not -0.5", text)
 
     def _market(self, claim: str) -> Cause | None:
         if claim.startswith("nash_"):
             return Cause(
                 ITS_TEXT,
-                "the mean of the seeds' prices is not an equilibrium",
+                "the mean prices of Figure 3 are not an equilibrium",
                 "A company can gain by changing its own price alone. We infer that the fitted game "
                 "lacks the monotonicity that the theorems need, so that seeds end far apart and "
                 "their mean is no equilibrium. The audit study tests this.",
             )
         if self.implied and not readings_that_fit(self.implied):
-            cause = "the stated recipe does not seem to give the paper's demand"
+            cause = "the stated recipe does not seem to give Figure 3's demand"
             return Cause(OUR_RUN, cause, implied_demand_finding(self.implied))
         return None
 
@@ -202,7 +203,8 @@ def implied_demand_finding(implied: list[Row]) -> str:
     nearest, top = min(gaps, key=gaps.__getitem__), max(implied, key=lambda row: row["implied"])
     return (
         f"None of our {len(gaps)} readings of the recipe gives the four demands that the caption "
-        f"implies. The nearest, {nearest}, misses them by {gaps[nearest]:.0%} (root mean square). "
+        f"implies. The nearest, “{nearest}”, misses them by {gaps[nearest]:.0%} (root mean "
+        "square). "
         f"The caption implies {top['implied']:,.0f} rides of {top['company']} at a price of "
         f"{top['price']:.2f}, where the counts have about {top['counted']:,.0f}, and "
         f"{top['most_counted']:,.0f} at their peak. We infer that the stated recipe does not give "

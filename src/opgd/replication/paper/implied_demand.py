@@ -39,7 +39,8 @@ def tabulate(
     rides, x = grid_counts(found, market), (prices - grid[0]) / (grid[-1] - grid[0])
 
     def fitted(reading: str, drawn: Array) -> Array:
-        fit = fit_demand(grid, drawn * scale, **demand | {"reading": reading})
+        settings: Any = demand | {"reading": reading}
+        fit = fit_demand(grid, drawn * scale, **settings)
         return np.einsum("ikk->ki", fit.surface(x[:, 0], x[:, 1]))
 
     rng = np.random.default_rng([seed, *b"implied demand"])

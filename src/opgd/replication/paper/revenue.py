@@ -60,7 +60,8 @@ def _price(price: float) -> str:
 def _bars(ax: Any, labels: list[str], values: Any, published: Any, colours: Any) -> None:
     """`values` holds each bar's estimate, then its resamples."""
     lower, upper = interval(values[1:])
-    places, shift, width = np.arange(len(labels)), *((SHIFT, 0.38) if published else (0, 0.55))
+    places = np.arange(len(labels))
+    shift, width = (SHIFT, 0.38) if published else (0.0, 0.55)
     ax.barh(places - shift, values[0], width, color=colours)
     middle = (lower + upper) / 2  # a percentile interval need not contain its estimate
     whiskers = {"fmt": "none", "ecolor": "0.2", "elinewidth": 0.9, "capsize": 2.5}

@@ -70,17 +70,13 @@ def _listed(items: list[str]) -> str:
 
 def _differences(differing: list[Row], total: int) -> str:
     verb = "differs" if len(differing) == 1 else "differ"
-    sentences = [f"{len(differing)} of its {total} claims {verb}."]
+    sentences = [f"Of its {total} claims, {len(differing)} {verb}."]
     for kind, count in Counter(row["difference"] for row in differing).items():
         rows = [row for row in differing if row["difference"] == kind]
-        causes = dict.fromkeys(f"{_figure(row)}: {row['cause']}" for row in rows)
-        why = "" if kind == explanations.CHANGED else f" ({'; '.join(causes)})"
+        causes = "; ".join(dict.fromkeys(row["cause"] for row in rows))
+        why = "" if kind == explanations.CHANGED else f": {causes}"
         sentences.append(f"In {count}, {KINDS[kind]}{why}.")
     return " ".join([*sentences, "Without the paper's code, each cause is an inference."])
-
-
-def _figure(claim: Row) -> str:
-    return f"Figure {claim['figure']}"
 
 
 def _market(tables: dict[str, list[Row]], rides: str) -> str:
@@ -94,8 +90,7 @@ def _market(tables: dict[str, list[Row]], rides: str) -> str:
         text += f"none can be tested without {need}."
     implied = tables["implied_demand"]
     if implied and not explanations.readings_that_fit(implied):
-        text += (
-            (" On the full data" if rides == "kaggle" else " On a tenth of the data")
-            + ", no reading of the paper's recipe gives the demands that the figure's caption implies."
-        )
+        data = "the full data" if rides == "kaggle" else "a tenth of the data"
+        text += f" On {data}, no reading of the paper's recipe gives the demands that the "
+        text += "figure's caption implies."
     return text

@@ -30,7 +30,7 @@ EVIDENCE = {
     "curve_2b_linear_opgd": "b",
     "curve_2b_agm": "c",
     "agm_same_slope": "d",
-    "rate_kernel_close": "e",
+    "rate_kernel_close": "e, f",
 }
 
 

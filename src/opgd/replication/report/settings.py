@@ -50,7 +50,7 @@ def runs(steps: list[Record]) -> dict[str, dict[str, Any]]:
 
 def others(steps: list[Record]) -> dict[str, Markup]:
     """The settings outside the runs, by key."""
-    found = {}
+    found: dict[str, Markup] = {}
     for given in (step["settings"] for step in steps):
         keys = ["seed"] if "run" in given else [key for key in given if key not in REPEATED]
         found |= {key: written(given[key]) for key in keys if given[key] is not None}
@@ -97,6 +97,6 @@ def _schedule(scale: Any, offset: Any = 0, power: Any = 1) -> Markup:
     top, exponent = _exact(scale), Fraction(power).limit_denominator(12)
     if power == 0:
         return typeset(top)
-    base = f"(t + {_exact(offset)})" if offset else "t"
+    base = f"(t\xa0+\xa0{_exact(offset)})" if offset else "t"
     raised = "" if power == 1 else f"^({exponent if float(exponent) == power else _exact(power)})"
     return typeset(f"({top})/{base}{raised}" if "/" in top else f"{top}/{base}{raised}")

@@ -12,6 +12,7 @@ from opgd.replication.outputs.tables import shown
 
 NOTATION = re.compile(
     r"(?<![\w.])(?P<digits>\d+(?:\.\d+)?)e(?P<power>[-+]\d+)\b"
+    r"|(?<![\w.])(?P<small>0\.000\d*[1-9]\d*)"
     r"|(?P<base>\b[a-zA-Z]\b)?\^\((?P<exponent>[^()]+)\)"
     r"|(?P<root>sqrt\(t\))"
     r"|(?<![^\s(\[])(?P<minus>-(?=[\d.]| \d))"
@@ -34,6 +35,9 @@ def typeset(text: Any, keep: Sequence[str] = ()) -> Markup:
 
 
 def _as_html(found: re.Match[str]) -> str:
+    if found["small"]:
+        decimals = min(len(found["small"].lstrip("0.")), 3) - 1
+        return typeset(f"{float(found['small']):.{decimals}e}")
     if found["digits"]:
         factor = (
             ""
@@ -55,14 +59,15 @@ def _raised(exponent: str) -> str:
 def number(value: Any) -> Markup:
     """A table's cell. Text stays as it is.
 
-    >>> print(number(0.00039441), number(-4496.2), number(0.123456))
-    3.94 × 10<sup>−4</sup> −4,496 0.123
+    >>> print(number(0.00039441), number(-4496.2), number(-1.0003), number(0.5))
+    3.94 × 10<sup>−4</sup> −4,496 −1.00 0.5
     """
     if not isinstance(value, float):
         return escape(shown(value))
-    if 0 < abs(value) < 1e-3:
-        return typeset(re.sub(r"\.?0+e", "e", f"{value:.2e}"))
-    return typeset(shown(float(f"{value:.3g}") if abs(value) < 1 else value))
+    digits = 3 if abs(value) < 10 else 4
+    if abs(value) >= 1000 or float(f"{value:.{digits}g}") == value:  # no digit is dropped
+        return typeset(shown(value))
+    return typeset(f"{value:#.{digits}g}".removesuffix("."))
 
 
 def caption(path: Path) -> dict[str, Any]:
