@@ -5,6 +5,7 @@ import contextlib
 import io
 import re
 import shutil
+import unicodedata
 
 import pytest
 from PIL import Image
@@ -59,8 +60,9 @@ def check(page, results):
     pages = PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
     printed = _letters("".join(sheet.extract_text() for sheet in pages))
     wanted = each(page, "td, .claims p > code, .command code, .jobs small", "e.textContent")
-    assert [text for text in wanted if _letters(text) not in printed] == []
+    missing = [text for text in wanted if _letters(text) not in printed]
+    assert not missing, missing
 
 
 def _letters(text):
-    return re.sub("[^0-9a-zA-Z]", "", text.replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ﬀ", "ff"))
+    return re.sub("[^0-9a-zA-Z]", "", unicodedata.normalize("NFKC", text))  # undoes ligatures

@@ -80,7 +80,8 @@ class Explainer:
             return None
         return Cause(
             OUR_RUN,
-            f"Figure 2a's linear curve appears to average {few['seeds']} seeds, not {many['seeds']}",
+            f"Figure 2a's linear curve appears to average {few['seeds']} seeds, "
+            f"not {many['seeds']}",
             f"We infer that the published curve is Figure 1a's run of {few['seeds']} seeds, and "
             f"that the caption's {many['seeds']} is a misprint. The two published curves agree "
             f"within {found['panels_gap']:.1%} at every common point. The log of its ratio to our "
