@@ -98,13 +98,13 @@ properties:
         type: object
         additionalProperties: false
         properties:
-          source: *text
-          destination: *text
-          company: *text
-          price: *text
-          id: {type: [string, "null"]}
+          source: &headings {type: [string, array], minLength: 1, minItems: 1, items: *text}
+          destination: *headings
+          company: *headings
+          price: *headings
+          id: {type: [string, array, "null"], minItems: 1, items: *text}
       encoding: {type: [string, "null"]}
-      separator: {type: [string, "null"], minLength: 1, maxLength: 1}
+      separator: {type: [string, "null"], maxLength: 1, pattern: '^[\t\x01\x1f !#-~]$'}
       decimal: {enum: [".", ",", null]}
 
   kaggle:

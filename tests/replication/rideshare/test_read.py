@@ -4,9 +4,12 @@ import bz2
 import gzip
 import io
 import lzma
+import uuid
+from decimal import Decimal
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from kaggle_stand_in import zip_bytes
 from ride_files import MARKET
@@ -14,8 +17,9 @@ from ride_files import MARKET
 from opgd.errors import InputError
 from opgd.replication.rideshare import delimited, tables, unpack
 from opgd.replication.rideshare.count import count_rides
+from opgd.replication.rideshare.ids import find_repeats
 from opgd.replication.rideshare.prices import parse_prices
-from opgd.replication.rideshare.repeats import find_repeats
+from opgd.replication.settings.resolve import Settings
 
 CLEAN = """\
 id,source,destination,cab_type,price,note
@@ -39,6 +43,12 @@ def parquet(**types):
     return pd.read_csv(io.StringIO(CLEAN), dtype=types).to_parquet()
 
 
+def parquet_with(**columns):
+    table = pa.Table.from_pandas(pd.read_csv(io.StringIO(CLEAN))).to_pydict() | columns
+    pyarrow.parquet.write_table(pa.table(table), buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
 SAME_RIDES = {
     "clean": CLEAN,
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
@@ -60,6 +70,10 @@ SAME_RIDES = {
     "title": 'Rides; by "source", price\n\n' + CLEAN,
     "header again": CLEAN.replace("\n3", f"\n{HEADER}\n3"),
     "separator after each row": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "separator after one row": CLEAN.replace("12,x", "12,x,,"),
+    "padded quotes around a separator": CLEAN.replace("12,x", '12, "x, y"'),
+    "title with a lone quote": 'Rides in 5" of snow, "cold\n' + CLEAN,
+    "quoted header after a BOM": CLEAN.replace("id,", '"id",').encode("utf-8-sig"),
     "line break in quotes": CLEAN.replace(",x", ',"one,\n""two"""'),
     "inch mark": CLEAN.replace("12,x", '12,5" of snow'),
     "no id column": CLEAN.replace("id,", "number,").replace("\n5", "\n1"),
@@ -104,16 +118,22 @@ REFUSED = {
     "damaged": parquet()[:-20],
     "Save the sheet": zip_bytes({"[Content_Types].xml": b""}),
     "empty archive": zip_bytes({".hidden": b""}),
-    "line of over 1 MB": b"x" * 3_000_000,
+    "line 7: .*too long": UTF8 + b"x" * 3_000_000,
+    "has no column": b"x" * 3_000_000,
+    "line 2: a quotation mark": CLEAN.replace("7.5,x", '7.5,"x'),
+    "line 8 has 7 cells": "Title\n" + CLEAN.replace("12,x", '12,"a\nb"').rstrip() + ",x",
+    "line 5: '1.70318E.11' has lost digits": CLEAN.replace("Café Zürich", "1.70318E+11"),
 }
 
 
 @pytest.fixture
 def count(tmp_path):
     def count_content(content, market=MARKET, **ride_file):
-        path = tmp_path / "rides"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        counts, summary = count_rides("file", [path], market, ride_file)
+        contents = content if isinstance(content, list) else [content]
+        paths = [tmp_path / f"rides{index}" for index in range(len(contents))]
+        for path, each in zip(paths, contents, strict=True):
+            path.write_bytes(each.encode() if isinstance(each, str) else each)
+        counts, summary = count_rides("file", paths, market, ride_file)
         return counts.to_numpy().tolist(), summary["rows"].tolist()
 
     return count_content
@@ -167,8 +187,7 @@ def test_ids_can_be_ignored(count):
     ("ride_file", "message"),
     [
         ({"encoding": "utf-9"}, "ride_file.encoding"),
-        ({"separator": "tab"}, "ride_file.separator"),
-        ({"decimal": ";"}, "ride_file.decimal"),
+        ({"columns": {"price": ["price", "note"]}}, "more than one column 'price' or 'note'"),
         ({"decimal": ","}, "line 2: the price '7.5' is not a number with the decimal mark ','"),
         ({"columns": {"id": "ride"}}, "no column 'ride'"),
         ({"columns": {"source": "price"}}, "one column twice"),
@@ -188,7 +207,7 @@ def test_wrong_setting(ride_file, message, count):
     ],
 )
 def test_price_spellings(texts, prices):
-    assert parse_prices(texts, None) == prices
+    assert parse_prices(texts, None, str) == prices
 
 
 @pytest.mark.parametrize("content", [UTF8, parquet()], ids=["CSV", "Parquet"])
@@ -219,3 +238,79 @@ def test_accents_are_detected_wherever_the_first_block_ends(count, monkeypatch):
     for size in range(accent - 2, accent + 8):
         monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
         assert count(CLEAN) == (COUNTS, SUMMARY)
+
+
+def in_zone(zone):
+    return CLEAN.replace("Boston University", zone)
+
+
+@pytest.mark.parametrize(
+    ("zone", "other"),
+    [
+        ("8", in_zone("8.0")),
+        ("8", in_zone("8.00")),
+        ("8", in_zone('"8,0"')),
+        ("8.0", in_zone("8")),
+        ("02134", in_zone("2134.0")),
+        ("17031839100", in_zone("1.70318391e+10")),
+        ("17031839100", in_zone("1.70318391E10")),
+        ("17031839100", parquet_with(destination=[17031839100.0] * 5)),
+        ("17031839100", parquet_with(destination=[17031839100] * 5)),
+        ("8", parquet_with(destination=pa.array([8, 8, 8, None, 8], pa.float32()))),
+        ("8", parquet_with(destination=[Decimal("8.000")] * 5)),
+    ],
+    ids=lambda value: value if len(value) < 12 else "",
+)
+def test_a_numbered_zone_is_one_place_however_it_was_saved(zone, other, count):
+    market = MARKET | {"destination": zone}
+    counts, _ = count([in_zone(zone), other], market, columns={"id": None})
+    assert counts[:2] == [["Back Bay", zone, "Lyft", 7.5, 4], ["Back Bay", zone, "Uber", 12, 2]]
+
+
+@pytest.mark.parametrize("names", [("8.1", "8.10"), ("1E5", "100000"), ("1", '"1,000"')])
+def test_codes_that_only_look_like_one_number_stay_apart(names, count):
+    market = MARKET | {"destination": names[0]}
+    assert count(list(map(in_zone, names)), market, columns={"id": None})[1][0] == SUMMARY[0]
+
+
+UUIDS = [uuid.UUID(int=2**127 + row) for row in range(5)]
+RAW = [each.bytes for each in UUIDS]
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        (pa.array(RAW, pa.uuid()), UUIDS),
+        (pa.array(RAW, pa.binary(16)), UUIDS),
+        (pa.array(RAW, pa.large_binary()), UUIDS),
+        (pa.array(RAW).dictionary_encode(), UUIDS),
+        (pa.array([uuid.UUID(int=row).bytes for row in range(5)], pa.uuid()), None),
+        ([bytes([255, row]) for row in range(5)], [f"ff0{row}" for row in range(5)]),
+        ([b"a", b"b", b"c", b"d", b"e"], "abcde"),
+        ([1e10 + row for row in range(5)], range(10**10, 10**10 + 5)),
+        (list(range(5)), [f"{row}.0" for row in range(5)]),
+    ],
+)
+def test_an_id_of_any_parquet_type_matches_its_text(stored, written, count):
+    written = written or [uuid.UUID(int=row) for row in range(5)]
+    text = pd.read_csv(io.StringIO(CLEAN)).assign(id=list(map(str, written))).to_csv(index=False)
+    assert count([parquet_with(id=stored), text]) == (COUNTS, [*SUMMARY[:-1], 5])
+
+
+def test_a_column_may_have_another_heading_in_each_file(count):
+    rows = BODY.splitlines(keepends=True)
+    files = [
+        HEADER.replace("price", f"{company} Price")
+        + "\n"
+        + "".join(r for r in rows if company in r)
+        for company in ("Lyft", "Uber")
+    ]
+    given = {"columns": {"price": ["Lyft Price", "uber_price"]}}
+    assert count(files, **Settings({"ride_file": given}).config["ride_file"]) == (COUNTS, SUMMARY)
+    assert count("".join(files), **given) == (COUNTS, SUMMARY)
+
+
+@pytest.mark.parametrize("setting", [{"separator": "tab"}, {"separator": "§"}, {"decimal": ";"}])
+def test_an_impossible_setting_is_refused_before_any_file_is_read(setting):
+    with pytest.raises(InputError, match=f"ride_file.{next(iter(setting))}"):
+        Settings({"ride_file": setting})

@@ -6,7 +6,6 @@ from typing import Any
 from opgd.errors import InputError
 from opgd.files import sha256
 from opgd.replication.rideshare.download import KaggleUnavailable, download, report
-from opgd.replication.rideshare.unpack import check_file
 
 SAMPLE_COUNTS = Path(__file__).with_name("sample_counts.csv")
 
@@ -37,7 +36,11 @@ def locate_rides(rides: str | list[str], kaggle: dict[str, Any]) -> dict[str, An
     if not paths:
         raise InputError("`rides` is an empty list. Give it the path of at least one ride file.")
     for path in paths:
-        check_file(path)
+        if not path.is_file():
+            raise InputError(
+                f"The ride file {path} {'is not a file' if path.exists() else 'does not exist'}. "
+                "`rides` takes auto, kaggle, sample, or the path of one or more files."
+            )
     return _located("file", {path: sha256(path) for path in paths})
 
 

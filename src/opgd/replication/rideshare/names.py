@@ -1,20 +1,18 @@
-"""Match names as people type them: places, companies and column headings."""
+"""Match names as people and programs write them: places, companies and column headings."""
 
+import functools
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 
 from opgd.errors import InputError
 
-KAGGLE_COLUMNS = {
-    "source": "source",
-    "destination": "destination",
-    "company": "cab_type",
-    "price": "price",
-    "id": "id",
-}
-# What programs and people write in a cell that has no value, in lower case.
+#: What programs and people write in a cell that has no value, in lower case.
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "–", "—")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+# 8.0, 8,0 or 1.7e+10. Neither 1,000 nor 1E5, which is part of a postcode, is such a number.
+_FLOAT = re.compile(r"-?(\d{1,20}(\.0+|,(?!000$)0+)|\d([.,]\d{1,20})?[eE]\+\d\d?|\d\.\d+E\d\d?)")
 
 
 def tidy(text: str) -> str:
@@ -23,9 +21,19 @@ def tidy(text: str) -> str:
     return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
+def spelling(name: str) -> str:
+    """A tidy name. Zone 8 is 8 again after a program has held it as a floating-point number."""
+    if _FLOAT.fullmatch(name := tidy(name)):
+        number = Decimal(name.replace(",", "."))
+        return str(int(number)) if number == int(number) else name
+    return name
+
+
+@functools.lru_cache(2**16)
 def name_key(name: str) -> str:
-    """The form in which two spellings of one name are equal."""
-    return unicodedata.normalize("NFKC", tidy(name)).casefold().replace("\u2019", "'").rstrip(".")
+    """The form in which two spellings of one name are equal. Spreadsheets turn 02134 into 2134."""
+    key = spelling(unicodedata.normalize("NFKC", name)).casefold().replace("\u2019", "'")
+    return re.sub(r"^0+(?=\d+$)", "", key.rstrip("."))
 
 
 def listing(names: Iterable[str], most: int = 80) -> str:
@@ -35,55 +43,49 @@ def listing(names: Iterable[str], most: int = 80) -> str:
     return ", ".join(names[:most]) + more or "none"
 
 
-class MissingColumns(InputError):
-    """A table lacks required columns; `unrelated` tells that it is no ride table at all."""
-
-    def __init__(self, message: str, unrelated: bool) -> None:
-        super().__init__(message)
-        self.unrelated = unrelated
+class NoRideTable(InputError):
+    """A table has next to none of the columns of a ride table."""
 
 
-def wanted_columns(configured: dict[str, str | None] | None) -> dict[str, str]:
-    """Map each role to its heading: Kaggle's unless configured, and no id if that is null."""
-    configured = configured or {}
-    wanted = {role: configured.get(role) or name for role, name in KAGGLE_COLUMNS.items()}
-    if configured.get("id", "id") is None:
-        del wanted["id"]
-    if len({_heading_key(name) for name in wanted.values()}) < len(wanted):
-        raise InputError("`ride_file.columns` names one column twice. Give each role its own.")
-    return wanted
+class Headings:
+    """The headings that each column may have: Kaggle's, unless `ride_file.columns` has others."""
 
+    def __init__(self, columns: Mapping[str, str | list[str] | None]) -> None:
+        roles = {role: role for role in ("source", "destination", "company", "price", "id")}
+        given = (roles | {"company": "cab_type"} | dict(columns)).items()
+        self.names = {role: [n] if isinstance(n, str) else n for role, n in given if n}
+        self.required = {role for role in self.names if (role, self.names[role]) != ("id", ["id"])}
+        self._roles = {self._key(n): role for role, names in self.names.items() for n in names}
+        if any(self.role(n) != role for role, names in self.names.items() for n in names):
+            raise InputError("`ride_file.columns` names one column twice. Give each role its own.")
 
-def find_columns(
-    where: str, rows: Iterable[Sequence[str]], wanted: dict[str, str], advice: str = ""
-) -> tuple[int, dict[str, int]]:
-    """Return the index of the first row that holds the required headings, and each role's place.
+    @staticmethod
+    def _key(heading: str) -> str:
+        return re.sub("[ _-]", "", name_key(heading))
 
-    An id column is required only when the config gives it a name of its own.
-    """
-    required = {role for role in wanted if (role, wanted[role]) != ("id", "id")}
-    nearest: tuple[int, int, Sequence[str], set[str]] = (0, 0, [], required)
-    for index, row in enumerate(rows):
-        keys = [_heading_key(cell) for cell in row]
-        found = {role: key for role, name in wanted.items() if (key := _heading_key(name)) in keys}
-        absent = required - found.keys()
-        if not absent:
-            for role, key in found.items():
-                if keys.count(key) > 1:
-                    raise InputError(
-                        f"{where} has more than one column {wanted[role]!r} in its header on line "
-                        f"{index + 1}. Rename all but the one to use."
-                    )
-            return index, {role: keys.index(key) for role, key in found.items()}
-        if (len(required - absent), len(row)) > nearest[:2]:
-            nearest = (len(required - absent), len(row), row, absent)
-    matches, _, row, absent = nearest
-    raise MissingColumns(
-        f"{where} has no column {listing(repr(wanted[role]) for role in sorted(absent))}. Its "
-        f"columns are: {listing(map(tidy, row))}. Name yours in `ride_file.columns`{advice}.",
-        unrelated=matches < 2,
-    )
+    def role(self, heading: str) -> str | None:
+        return self._roles.get(self._key(heading))
 
+    def find(self, name: str, rows: Iterable[Sequence[str]]) -> tuple[int, dict[str, int]]:
+        """The index of the first row that holds the required headings, and each role's place."""
+        misses: list[tuple[set[str], Sequence[str]]] = [(self.required, [])]
+        for index, row in enumerate(rows):
+            roles = list(map(self.role, row))
+            if absent := self.required.difference(roles):
+                misses.append((absent, row))
+            elif twice := [role for role in self.names if roles.count(role) > 1]:
+                raise InputError(
+                    f"{name} has more than one column {self._quoted(twice[0])} in its header. "
+                    "Rename all but the one to use."
+                )
+            else:
+                return index, {role: roles.index(role) for role in self.names if role in roles}
+        absent, row = min(misses, key=lambda miss: (len(miss[0]), -len(miss[1])))
+        raise (NoRideTable if len(self.required - absent) < 2 else InputError)(
+            f"{name} has no column {listing(map(self._quoted, sorted(absent)))}. Its columns are: "
+            f"{listing(map(tidy, row))}. Name yours in `ride_file.columns`, as a list where files "
+            "differ. If they look garbled, set `ride_file.separator` or `ride_file.encoding`."
+        )
 
-def _heading_key(heading: str) -> str:
-    return name_key(heading).translate(dict.fromkeys(map(ord, " _-")))
+    def _quoted(self, role: str) -> str:
+        return " or ".join(map(repr, self.names[role]))

@@ -3,13 +3,14 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from opgd.errors import InputError
 from opgd.replication.rideshare.names import MISSING, tidy
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$¢-¥\u20a0-\u20c0]|[A-Z]{3}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
 # A leading apostrophe is how spreadsheets mark a number kept as text.
-_AMOUNT = re.compile(rf"'?([-+]?)({_CURRENCY})? ?(.*?) ?({_CURRENCY})?")
+_AMOUNT = re.compile(rf"'?([-+]?)({_CURRENCY})? ?(.{{0,40}}?) ?({_CURRENCY})?")
 _NUMBER = {
     mark: re.compile(
         rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|\d+|(?=[{mark}]\d))"
@@ -17,64 +18,45 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_LONGEST = 40
 
 
-class BadPrice(ValueError):
-    """The text at `index` is no price, or could be either of two."""
-
-    def __init__(self, index: int, reason: str) -> None:
-        super().__init__(reason)
-        self.index = index
-
-
-def parse_prices(texts: Sequence[str], decimal: str | None) -> list[float]:
-    """Convert the distinct price texts of one file; a missing price becomes NaN.
+def parse_prices(
+    texts: Sequence[str], decimal: str | None, where: Callable[[int], str]
+) -> list[float]:
+    """Convert one file's distinct prices; a missing one is NaN. `where` places one by its index.
 
     Without `decimal`, a text such as 1,250 takes the decimal mark of the file's other prices.
     """
-    marks = decimal or ".,"
-    readings: list[dict[str, float]] = []
-    currencies: list[str] = []
-    for index, text in enumerate(texts):
-        currency, reading = _read(text, marks)
-        if not reading:
-            with_mark = f" with the decimal mark {decimal!r}" if decimal else ""
-            raise BadPrice(index, f"is not a number{with_mark}. Correct it or leave it empty")
-        if currency and currency not in currencies:
-            currencies.append(currency)
-            if len(currencies) > 1:
-                raise BadPrice(index, f"is not in {currencies[0]} like others. Use one currency")
-        readings.append(reading)
-
-    marks_seen = {mark for reading in readings if len(reading) == 1 for mark in reading}
+    read = [_read(text, decimal or ".,") for text in texts]
+    usual = next((currency for currency, _ in read if currency), "")
+    settled = {mark for _, values in read if len(values) == 1 for mark in values}
     prices = []
-    for index, reading in enumerate(readings):
-        candidates = set(reading.values())
-        if len(candidates) > 1 and len(marks_seen) == 1:
-            candidates = {reading[mark] for mark in marks_seen}
-        if len(candidates) > 1:
-            raise BadPrice(
-                index,
-                f"could be {min(candidates):g} or {max(candidates):g}. "
-                'Set `ride_file.decimal` to "." or ","',
-            )
-        prices.append(candidates.pop())
+    for index, (currency, values) in enumerate(read):
+        options = {values[mark] for mark in values.keys() & settled} or set(values.values())
+        if not options:
+            with_mark = f" with the decimal mark {decimal!r}" * bool(decimal)
+            fault = f"is not a number{with_mark}. Correct it or leave it empty"
+        elif currency not in ("", usual):
+            fault = f"is not in {usual} like others. Use one currency"
+        elif len(options) > 1:
+            fault = f"could be {min(options):g} or {max(options):g}. "
+            fault += 'Set `ride_file.decimal` to "." or ","'
+        else:
+            prices.append(options.pop())
+            continue
+        raise InputError(f"{where(index)}: the price {texts[index][:60]!r} {fault}.")
     return prices
 
 
 def _read(text: str, marks: str) -> tuple[str, dict[str, float]]:
-    """Return the text's currency and its value under each decimal mark that makes sense of it."""
+    """The text's currency, and its value under each decimal mark that makes sense of it."""
     text = unicodedata.normalize("NFKC", tidy(text)).replace("\u2212", "-")
     if text.lower() in MISSING:
         return "", dict.fromkeys(".,", math.nan)
-    amount = _AMOUNT.fullmatch(text) if len(text) <= _LONGEST else None
-    if amount is None:
-        return "", {}
-    sign, before, digits, after = amount.groups("")
-    number = sign + digits
+    amount = _AMOUNT.fullmatch(text)
+    sign, before, digits, after = amount.groups("") if amount else [""] * 4
     return before or after, {
-        mark: float(re.sub(rf"[^-+\deE{mark}]", "", number).replace(mark, "."))
+        mark: float(re.sub(rf"[^-+\deE{mark}]", "", sign + digits).replace(mark, "."))
         for mark in marks
-        if _NUMBER[mark].fullmatch(number)
+        if _NUMBER[mark].fullmatch(sign + digits)
     }

@@ -1,5 +1,6 @@
 """Read ride files into one clean table: one spelling a name, prices as numbers, repeats marked."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,10 +11,18 @@ import pandas as pd
 import pyarrow as pa
 
 from opgd.errors import InputError
-from opgd.replication.rideshare.names import name_key, tidy, wanted_columns
-from opgd.replication.rideshare.prices import BadPrice, parse_prices
-from opgd.replication.rideshare.repeats import find_repeats
-from opgd.replication.rideshare.tables import REPEATING, TextTable, read_tables
+from opgd.replication.rideshare.ids import clean_ids, find_repeats
+from opgd.replication.rideshare.names import Headings, name_key, spelling
+from opgd.replication.rideshare.prices import parse_prices
+from opgd.replication.rideshare.tables import read_tables
+from opgd.replication.rideshare.unpack import UNDECODABLE
+
+_NAMED = ("source", "destination", "company")
+#: What shows that a cell's text is lost, and the advice.
+_SPOILT = {
+    "\ufffd": UNDECODABLE,
+    r"^\d[.,]\d{1,5}E\+[1-9]\d$": "has lost digits in a spreadsheet. Save the column as text",
+}
 
 
 def read_rides(
@@ -24,101 +33,84 @@ def read_rides(
     Names that match one of `places` or `companies` take that spelling. A missing price is NaN.
     `duplicate` marks each row whose id an earlier row has.
     """
-    headings = wanted_columns(ride_file.get("columns"))
-    tables = [_only_rides(table, headings) for table in read_tables(paths, ride_file)]
+    headings = Headings(ride_file.get("columns") or {})
+    tables = [_Rides(headings, *table) for table in read_tables(paths, headings, ride_file)]
     rides = pd.DataFrame(
         _names(tables, ["source", "destination"], places)
         | _names(tables, ["company"], companies)
-        | {"price": np.concatenate([_prices(table) for table in tables])}
+        | {"price": np.concatenate([table.prices for table in tables])}
     )
-    rides["duplicate"] = _duplicates(tables, rides)
-    return rides
+    return rides.assign(duplicate=_duplicates(tables, rides))
 
 
-def _distinct(table: TextTable, role: str) -> tuple[list[str], np.ndarray]:
-    """A column's distinct texts, which are all that needs cleaning, and each row's index there."""
-    column = table.cells[role].combine_chunks()
-    return column.dictionary.to_pylist(), column.indices.to_numpy()
+class _Rides:
+    """A table without blank rows and headers. Each column is its distinct `texts`, and `codes`."""
+
+    def __init__(self, headings: Headings, name: str, cells: pa.Table, decimal: str | None) -> None:
+        self.name, self.lines, self.texts, self.codes = name, cells["line"].to_numpy(), {}, {}
+        ids = clean_ids(cells)
+        blank, header = ids.is_null().to_numpy(), np.ones(len(cells), bool)
+        for role in (*_NAMED, "price"):
+            column = cells[role].combine_chunks()
+            raw = column.dictionary.view(pa.binary()).to_pylist()
+            texts = self.texts[role] = [text.decode(errors="replace") for text in raw]
+            codes = self.codes[role] = column.indices.to_numpy()
+            blank = blank & np.array([not name_key(text) for text in texts], bool)[codes]
+            header &= np.array([headings.role(text) == role for text in texts], bool)[codes]
+        kept = ~(blank | header)
+        self.ids, self.lines = ids.filter(kept), self.lines[kept]
+        for role, texts in self.texts.items():
+            codes = self.codes[role] = self.codes[role][kept]
+            for code in np.flatnonzero(np.bincount(codes, minlength=len(texts)) == 0):
+                texts[code] = ""  # only a dropped row had it
+            for sign, advice in _SPOILT.items():
+                if text := next(filter(re.compile(sign).search, texts), None):
+                    raise InputError(f"{self._first(role, texts.index(text))}: {text!r} {advice}.")
+        prices = parse_prices(self.texts["price"], decimal, lambda code: self._first("price", code))
+        self.prices = np.array(prices, float)[self.codes["price"]]
+
+    def _first(self, role: str, code: int) -> str:
+        return f"{self.name} {self.lines[self.codes[role] == code].min()}"
 
 
-def _only_rides(table: TextTable, headings: dict[str, str]) -> TextTable:
-    """Drop blank rows, and the copies of the header that joining files leaves."""
-    blank = table.cells["id"].is_null().to_numpy()
-    header = np.ones(len(table.cells), bool)
-    for role in REPEATING:
-        texts, codes = _distinct(table, role)
-        keys = np.array([name_key(text) for text in texts], object)
-        blank = blank & (keys == "")[codes]
-        header &= (keys == name_key(headings[role]))[codes]
-        if (garbled := np.array(["\ufffd" in text for text in texts], bool)[codes]).any():
-            row = int(garbled.argmax())
-            raise InputError(
-                f"{table.where(row)}: {texts[codes[row]]!r} has a character that cannot be "
-                "decoded. Name the file's encoding in `ride_file.encoding`, such as cp1252."
-            )
-    if not (blank | header).any():
-        return table
-    return TextTable(table.name, table.cells.filter(~(blank | header)), table.decimal, table.unit)
-
-
-def _names(
-    tables: list[TextTable], roles: list[str], preferred: Sequence[str]
-) -> dict[str, pd.Categorical]:
+def _names(tables: list[_Rides], roles: list[str], preferred: Sequence[str]) -> dict[str, Any]:
     """Give each name one spelling across `roles`: the preferred one, or else the commonest."""
-    columns = {role: [_distinct(table, role) for table in tables] for role in roles}
     uses: Counter[str] = Counter()
-    for parts in columns.values():
-        for texts, codes in parts:
-            for text, rows in zip(texts, np.bincount(codes, minlength=len(texts)), strict=True):
-                uses[tidy(text)] += int(rows)
+    for texts, codes in ((t.texts[role], t.codes[role]) for t in tables for role in roles):
+        for text, rows in zip(texts, np.bincount(codes, minlength=len(texts)), strict=True):
+            uses[spelling(text)] += int(rows)
     rising = sorted(uses, key=lambda text: (-uses[text], text), reverse=True)
-    spelling = {name_key(text): text for text in [*rising, *preferred]}
-    categories = sorted(spelling.values())
-    code_of = {name_key(text): code for code, text in enumerate(categories)}
+    names = sorted({name_key(text): text for text in [*rising, *preferred]}.values())
+    code_of = {name_key(text): code for code, text in enumerate(names)}
 
-    def recode(texts: list[str], codes: np.ndarray) -> np.ndarray:
-        return np.array([code_of[name_key(text)] for text in texts], np.int32)[codes]
+    def recoded(table: _Rides, role: str) -> np.ndarray:
+        codes = [code_of[name_key(text)] for text in table.texts[role]]
+        return np.array(codes, np.int32)[table.codes[role]]
 
-    return {
-        role: pd.Categorical.from_codes(
-            np.concatenate([recode(*part) for part in parts]), pd.Index(categories)
-        )
-        for role, parts in columns.items()
-    }
+    codes_of = {role: np.concatenate([recoded(table, role) for table in tables]) for role in roles}
+    return {role: pd.Categorical.from_codes(codes_of[role], pd.Index(names)) for role in roles}
 
 
-def _prices(table: TextTable) -> np.ndarray:
-    texts, codes = _distinct(table, "price")
-    in_use = np.bincount(codes, minlength=len(texts)) > 0  # dropped rows leave their texts behind
-    texts = [text if used else "" for text, used in zip(texts, in_use, strict=True)]
-    try:
-        return np.array(parse_prices(texts, table.decimal), float)[codes]
-    except BadPrice as error:
-        where = table.where(int((codes == error.index).argmax()))
-        raise InputError(f"{where}: the price {texts[error.index][:60]!r} {error}.") from None
-
-
-def _duplicates(tables: list[TextTable], rides: pd.DataFrame) -> np.ndarray:
+def _duplicates(tables: list[_Rides], rides: pd.DataFrame) -> np.ndarray:
     """Mark repeated ids. Rows that share an id but differ are refused: neither may be dropped."""
-    ids = pa.chunked_array([chunk for t in tables for chunk in t.cells["id"].chunks], pa.string())
+    ids = pa.chunked_array([chunk for table in tables for chunk in table.ids.chunks], pa.string())
     repeats, originals = find_repeats(ids)
-    repeated, original = (rides.iloc[rows].reset_index(drop=True) for rows in (repeats, originals))
-    differs = ((repeated != original) & (repeated.notna() | original.notna())).any(axis=1)
-    if differs.any():
-        at = int(differs.to_numpy().argmax())
+    values = [rides[role].array.codes for role in _NAMED] + [rides["price"].to_numpy()]
+    same = [np.isclose(v[repeats], v[originals], rtol=0, atol=0, equal_nan=True) for v in values]
+    if not np.all(same):
+        at = np.all(same, axis=0).argmin()
+        text = ids.cast(pa.binary())[repeats[at]].as_py().decode(errors="replace")
         raise InputError(
             f"{_where(tables, originals[at])} and {_where(tables, repeats[at])} share the id "
-            f"{ids[int(repeats[at])].as_py()!r} but differ in route, company or price. Correct "
-            "one, or set `ride_file.columns.id` to null if that column does not identify rides."
+            f"{text!r} but differ in route, company or price. Correct one, or set "
+            "`ride_file.columns.id` to null if that column does not identify rides."
         )
-    duplicate = np.zeros(len(rides), bool)
-    duplicate[repeats] = True
-    return duplicate
+    return np.bincount(repeats, minlength=len(rides)) > 0
 
 
-def _where(tables: list[TextTable], row: int) -> str:
+def _where(tables: list[_Rides], row: int) -> str:
     for table in tables:
-        if row < len(table.cells):
+        if row < len(table.lines):
             break
-        row -= len(table.cells)
-    return table.where(row)
+        row -= len(table.lines)
+    return f"{table.name} {table.lines[row]}"

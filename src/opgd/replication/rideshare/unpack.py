@@ -1,39 +1,52 @@
-"""Open a ride file whatever it is packed in, judging by its first bytes and not by its name."""
+"""Unpack a ride file whatever it is packed in, judging by its first bytes and not by its name."""
 
 import bz2
+import contextlib
 import gzip
-import io
 import lzma
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import pyarrow as pa
+
 from opgd.errors import InputError
 
 MAX_BYTES = 8 * 10**9  # over 20 times the Kaggle file
 MAX_NESTING = 3
-# What the standard library raises on reading a damaged archive.
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+UNDECODABLE = "cannot be decoded. Name the encoding in `ride_file.encoding`, such as cp1252"
+_IS_WORKBOOK = "is a spreadsheet workbook. Save the sheet of rides as CSV."
+_DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, "zstd"),
+}
 
 
-def check_file(path: Path) -> None:
-    """Refuse a path that is not a readable file within the size limit."""
-    if not path.is_file():
-        raise InputError(
-            f"The ride file {path} {'is not a file' if path.exists() else 'does not exist'}. "
-            "`rides` takes auto, kaggle, sample, or the path of one or more files."
-        )
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn what the libraries raise on a file that they cannot read into advice."""
     try:
-        path.open("rb").close()
-    except OSError as error:
-        raise InputError(f"Cannot open {path}: {error.strerror}. Check its permissions.") from None
-    check_size(str(path), path.stat().st_size)
+        yield
+    except RuntimeError:  # zipfile has no error of its own for these
+        raise InputError(f"{path} needs a password or is oddly packed. Unpack it first.") from None
+    except UnicodeError:
+        raise InputError(f"{path} {UNDECODABLE}.") from None
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:  # such as no permission, or a full disk
+            raise InputError(f"Cannot read or unpack {path}: {error.strerror}.") from None
+        raise InputError(
+            f"{path} is damaged, cut short or not in the format it announces ({error}). "
+            "Save or download it again."
+        ) from None
 
 
 def check_size(name: str, size: int) -> None:
-    """Refuse a file of `size` bytes, packed or unpacked, if that is past the limit."""
     if size > MAX_BYTES:
         raise InputError(
             f"{name} holds more than the limit of {MAX_BYTES / 1e9:g} GB. "
@@ -41,58 +54,35 @@ def check_size(name: str, size: int) -> None:
         )
 
 
-def unpack(name: str, stream: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """Yield the name and the byte stream of each plain file within a buffered stream."""
-    if depth > MAX_NESTING:
-        raise InputError(f"{name} is packed more than {MAX_NESTING} times over. Unpack it first.")
-    start = stream.peek(512)
-    for magic, decompress in _DECOMPRESSORS.items():
-        if start.startswith(magic):
-            with decompress(stream) as inner:
-                yield from unpack(name, inner, depth + 1)
-            return
-    if start.startswith(b"PK\x03\x04"):
-        yield from _zip_members(name, stream, depth)
-    elif start.startswith(b"\xd0\xcf\x11\xe0"):
-        raise _workbook_error(name)
-    elif start[257:263] in (b"ustar\0", b"ustar "):
-        raise InputError(f"{name} is a tar archive. Unpack it and list its files in `rides`.")
+def plain_files(name: str, path: Path, depth: int = 0) -> Iterator[tuple[str, Path]]:
+    """Yield the name and path of each file within. An unpacked copy lasts until the next."""
+    check_size(name, path.stat().st_size)
+    with path.open("rb") as file:
+        start = file.read(512)
+    openers = [opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)]
+    if depth > MAX_NESTING or start[257:263] in (b"ustar\0", b"ustar "):
+        raise InputError(f"{name} is a tar archive, or is packed too often. Unpack it first.")
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{name} {_IS_WORKBOOK}")
+    if openers:
+        yield from _unpacked(name, openers[0](path), depth)
+    elif start.startswith(b"PK\x03\x04"):
+        with zipfile.ZipFile(path) as archive:
+            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                raise InputError(f"{name} {_IS_WORKBOOK}")
+            check_size(name, sum(member.file_size for member in archive.infolist()))
+            for member in archive.namelist():
+                # Hidden members are what macOS adds to an archive.
+                if not (member.endswith("/") or PurePosixPath(member).name.startswith(".")):
+                    yield from _unpacked(f"{name} ({member})", archive.open(member), depth)
     else:
-        yield name, stream
+        yield name, path
 
 
-def _zip_members(name: str, stream: Any, depth: int) -> Iterator[tuple[str, Any]]:
-    with zipfile.ZipFile(stream) as archive:
-        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-            raise _workbook_error(name)
-        check_size(name, sum(member.file_size for member in archive.infolist()))
-        for member in archive.infolist():
-            # Hidden members are what macOS adds to an archive.
-            if member.is_dir() or PurePosixPath(member.filename).name.startswith("."):
-                continue
-            try:
-                inner = archive.open(member)
-            except RuntimeError:
-                raise InputError(
-                    f"{name} needs a password or uses an unusual compression. Unpack it first."
-                ) from None
-            with inner:
-                yield from unpack(f"{name} ({member.filename})", inner, depth + 1)
-
-
-def _workbook_error(name: str) -> InputError:
-    return InputError(f"{name} is a spreadsheet workbook. Save the sheet of rides as CSV.")
-
-
-def _open_zstandard(stream: Any) -> Any:
-    import pyarrow
-
-    return io.BufferedReader(pyarrow.CompressedInputStream(stream, "zstd"))
-
-
-_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ\0": lzma.open,
-    b"\x28\xb5\x2f\xfd": _open_zstandard,
-}
+def _unpacked(name: str, stream: Any, depth: int) -> Iterator[tuple[str, Path]]:
+    with stream, tempfile.NamedTemporaryFile() as copy:
+        while block := stream.read(2**20):
+            copy.write(block)
+            check_size(name, copy.tell())
+        copy.flush()
+        yield from plain_files(name, Path(copy.name), depth + 1)
