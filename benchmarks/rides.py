@@ -14,7 +14,7 @@ import pandas as pd
 
 from opgd.replication.rideshare.count import count_rides
 
-RIDE_FILES = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "ride_files.py"))
+RIDE_FILES = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "support" / "ride_files.py"))
 COLUMNS = ["source", "destination", "cab_type", "price"]
 
 

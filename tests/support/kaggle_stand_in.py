@@ -5,6 +5,7 @@ import contextlib
 import fcntl
 import hashlib
 import io
+import json
 import tempfile
 import threading
 import zipfile
@@ -13,6 +14,7 @@ from pathlib import Path
 
 PORT = 7777
 FILE = "rideshare_kaggle.csv"
+CUT_BYTES = 2**20 + 1000  # kagglehub stores whole megabytes
 
 
 def kaggle_environment(folder):
@@ -29,9 +31,9 @@ def kaggle_environment(folder):
 def zip_bytes(members):
     """A zip archive of `members`, which maps names to bytes."""
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():
-            archive.writestr(name, content)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # no date
     return buffer.getvalue()
 
 
@@ -44,18 +46,20 @@ def nothing_listening():
 
 
 @contextlib.contextmanager
-def kaggle_stand_in(content, *, zipped=False, faults=()):
+def kaggle_stand_in(content, *, zipped=False, faults=(), refuse=lambda request: None):
     """Serve `content` as the data set's file, and yield the server.
 
     Each download takes the next of `faults`, and those after the last succeed. A fault is an HTTP
-    status, "silent" (no answer), "stall" or "cut" (both halfway), or "corrupt" (a wrong MD5).
-    The server's `downloads` counts the requests for the file, and `resumed_at` lists the offsets.
+    status, a whole answer as (status, headers, body), "silent" (no answer), "stall" or "cut" (after
+    `CUT_BYTES`), or "corrupt" (a wrong MD5). `refuse` may choose a fault by the request instead.
+    `content` may be a function of the request. The server's `requests` lists them, each as its
+    JSON and `login`, and `resumed_at` lists the offsets.
     """
     with nothing_listening(), ThreadingHTTPServer(("127.0.0.1", PORT), _Handler) as server:
-        server.blob = zip_bytes({FILE: content}) if zipped else content
-        server.blob_name = FILE + ".zip" * zipped
+        server.content = content if callable(content) else lambda request: content
+        server.zipped, server.refuse = zipped, refuse
         server.faults, server.fault = iter(faults), None
-        server.downloads, server.resumed_at = 0, []
+        server.requests, server.resumed_at = [], []
         server.closing = threading.Event()
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
@@ -70,17 +74,27 @@ def kaggle_stand_in(content, *, zipped=False, faults=()):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
-        self.rfile.read(int(self.headers["Content-Length"]))
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.startswith("/kaggle-jwt-handler/"):  # a notebook's way to attach a data set
+            return self.answer(200, {}, json.dumps(server.attached).encode())
         if self.path != "/api/v1/datasets.DatasetApiService/DownloadDataset":
             return self.answer(404)
-        server.downloads += 1
-        server.fault = next(server.faults, None)
+        server.requests.append(request := request | {"login": self.headers["Authorization"]})
+        server.fault = server.refuse(request) or next(server.faults, None)
         if server.fault == "silent":
             server.closing.wait()
         elif isinstance(server.fault, int):
             self.answer(server.fault)
+        elif isinstance(server.fault, tuple):
+            self.answer(*server.fault)
         else:
-            self.answer(302, {"Location": f"/blob/{server.blob_name}?signature=dummy-signature"})
+            server.blob, name = server.content(request), FILE
+            if "fileName" not in request:
+                server.blob = zip_bytes({"about.txt": b"Rides", FILE: server.blob})
+                name = "archive.zip"
+            elif server.zipped:
+                server.blob, name = zip_bytes({FILE: server.blob}), f"{FILE}.zip"
+            self.answer(302, {"Location": f"/blob/{name}?signature=dummy-signature"})
 
     def do_GET(self):
         server = self.server
@@ -91,22 +105,22 @@ class _Handler(BaseHTTPRequestHandler):
         md5 = hashlib.md5(b"" if server.fault == "corrupt" else server.blob).digest()
         headers = {
             "Content-Length": len(body),
-            # A charset spares the client, which prints the body in test mode, from guessing one.
-            "Content-Type": "application/octet-stream; charset=latin-1",
+            "Content-Type": "application/octet-stream",
             "Accept-Ranges": "bytes",
             "x-goog-hash": "md5=" + base64.b64encode(md5).decode(),
         }
         self.answer(206 if start else 200, headers)
         with contextlib.suppress(ConnectionError):  # a resuming client drops its first request
-            self.wfile.write(body[: len(body) // 2] if server.fault in ("cut", "stall") else body)
+            self.wfile.write(body[:CUT_BYTES] if server.fault in ("cut", "stall") else body)
         if server.fault == "stall":
             server.closing.wait()
 
-    def answer(self, status, headers=None):
+    def answer(self, status, headers=None, body=b""):
         self.send_response(status)
-        for name, value in ({"Content-Length": 0} | (headers or {})).items():
+        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
             self.send_header(name, str(value))
         self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *_):
         """Keep the tests' output quiet."""

@@ -49,9 +49,10 @@ def each(runs, *keys):
 
 
 def kaggle_settings():
-    """Without a download, only the hash counts: it recognises the full data among a user's files."""
+    """Without a download, only what recognises the full data among a user's files counts."""
     is_downloaded = config["rides"] in ("auto", "kaggle")
-    return config["kaggle"] if is_downloaded else {"sha256": config["kaggle"]["sha256"]}
+    keys = config["kaggle"] if is_downloaded else ("sha256", "facts")
+    return {key: config["kaggle"][key] for key in keys}
 
 
 # Files

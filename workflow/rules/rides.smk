@@ -12,6 +12,7 @@ rule fetch_rides:
         step="rideshare.source:fetch",
         rides=lambda _: config["rides"],
         kaggle=kaggle_settings(),
+        ride_file=config["ride_file"] if isinstance(config["rides"], list) else {},
     script:
         STEP
 

@@ -1,149 +1,134 @@
-"""Download one Kaggle file through kagglehub, with a timeout, retries and resume."""
+"""Get the Kaggle file into kagglehub's cache, by whichever request Kaggle grants."""
 
 import contextlib
-import io
 import shutil
 import sys
+import time
 import zipfile
-import zlib
-from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from opgd.errors import InputError
+import kagglehub
+from kagglehub.cache import get_cached_path
+from kagglehub.handle import DatasetHandle, parse_dataset_handle
+from kagglesdk.kaggle_env import is_in_kaggle_notebook
+
+from opgd.files import replacing, sha256
+from opgd.replication.rideshare import kaggle_api
+from opgd.replication.rideshare.facts import contradicted_facts
+from opgd.replication.rideshare.kaggle_failures import (
+    Failure,
+    Refusal,
+    Transient,
+    explaining,
+    unreachable,
+)
+
+LONGEST_WAIT = 60  # seconds between two attempts
+Section = dict[str, Any]
+Copy = tuple[Path, str]  #: a file and its SHA-256
 
 
-class KaggleUnavailable(InputError):
-    """Kaggle cannot be reached or denies access: the failures that `rides: auto` tolerates."""
+def download(kaggle: Section, connect_seconds: float) -> Copy:
+    """The named version's file, or else the latest's, with the pinned hash or the known facts."""
+    named = parse_dataset_handle(kaggle["handle"])
+    failures: list[Failure] = []
+    versions = [named, DatasetHandle(named.owner, named.dataset)]
+    cached = {version: _cached(version, kaggle) for version in versions}
+    for version in sorted(versions, key=lambda version: not cached[version]):
+        try:
+            path, digest = cached[version] or _obtain(version, kaggle, connect_seconds)
+        except Failure as failure:
+            failures.append(failure)
+            if isinstance(failure, Refusal):
+                continue
+            break
+        is_pinned = digest == kaggle["sha256"].lower()
+        if is_pinned or not (wrong := contradicted_facts([path], kaggle["facts"], {})):
+            return path, digest
+        cause = f"The file from Kaggle is not the expected data ({'; '.join(wrong)})"
+        advice = f"Check `kaggle.handle` and `kaggle.facts`. The file is {path}"
+        failures.append(Failure(cause.replace(str(path), path.name), advice))
+    # What stopped or spoilt a download says more than a refusal of one of the guesses.
+    raise min(failures, key=lambda failure: isinstance(failure, Refusal))
 
-    def __init__(self, cause: str, advice: str) -> None:
-        super().__init__(f"{cause}. {advice}, or set `rides` to `sample` or to a ride file's path.")
-        self.cause = cause
+
+def _hash_file(path: Path) -> Path:
+    """Holds the hash that the file had on arrival, so that later damage shows."""
+    return path.with_name(path.name + ".sha256")
 
 
-def download(kaggle: dict[str, Any], *, afresh: bool = False) -> Path:
-    """Return the file in kagglehub's cache, fetching it if it is absent or `afresh` is set."""
-    attempt = 1
+def _cached(version: DatasetHandle, kaggle: Section) -> Copy | None:
+    path = Path(get_cached_path(version, kaggle["file"]))
+    with contextlib.suppress(OSError):
+        digest = sha256(path)
+        if digest == kaggle["sha256"].lower() or digest == _hash_file(path).read_text():
+            return path, digest
+    return None
+
+
+def _obtain(version: DatasetHandle, kaggle: Section, connect_seconds: float) -> Copy:
+    if not is_in_kaggle_notebook():
+        return _downloaded(version, kaggle, connect_seconds)
+    try:
+        with explaining(kaggle["timeout"]):  # a notebook attaches it, without internet access
+            path = Path(kagglehub.dataset_download(str(version), kaggle["file"]))
+            return path, sha256(path)
+    except Failure:
+        with contextlib.suppress(Failure):
+            return _downloaded(version, kaggle, connect_seconds)
+        raise
+
+
+def _downloaded(version: DatasetHandle, kaggle: Section, connect_seconds: float) -> Copy:
+    if not kaggle_api.is_reachable(connect_seconds):
+        raise unreachable("no connection", Failure)
+    print(f"Fetching {kaggle['file']} of {version}", file=sys.stderr)
+    path = Path(get_cached_path(version, kaggle["file"]))
+    try:
+        _attempt(version, kaggle["file"], path, kaggle)
+    except Refusal:  # Kaggle is known to answer 404 for single files that exist
+        _attempt(version, None, path, kaggle)
+    with explaining(kaggle["timeout"]):
+        _hash_file(path).write_text(digest := sha256(path))
+    return path, digest
+
+
+def _attempt(version: DatasetHandle, file: str | None, path: Path, kaggle: Section) -> None:
+    """Repeat a request until `kaggle.attempts` in a row have brought no new bytes."""
+    partial = path.with_name(f"{path.name}.{'file' if file else 'data-set'}.partial")
+    most, fruitless = _size(partial), 0
     while True:
         try:
-            return _try_download(kaggle, afresh)
-        except _Transient as transient:
-            report(f"Attempt {attempt} of {kaggle['attempts']}: {transient.failure}")
-            if attempt >= kaggle["attempts"]:
-                raise transient.error from None
-            attempt += 1
+            with explaining(kaggle["timeout"]):
+                kaggle_api.transfer(version, file, partial, kaggle["timeout"])
+                return _unzip(partial, path)
+        except Transient as failure:
+            fruitless = 0 if _size(partial) > most else fruitless + 1
+            most = max(most, _size(partial))
+            if fruitless >= kaggle["attempts"] or failure.wait > LONGEST_WAIT:
+                raise
+            back_off = min(2 ** (fruitless - 1), LONGEST_WAIT) if fruitless else 0
+            wait = max(failure.wait, back_off)
+            print(f"{failure.cause}; trying again in {wait:.0f} s.", file=sys.stderr)
+            time.sleep(wait)
 
 
-def report(message: str) -> None:
-    """Tell the user about progress."""
-    print(message, file=sys.stderr, flush=True)
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
 
 
-class _Transient(Exception):
-    """A failure worth another attempt; `error` is what the user sees if it persists."""
-
-    def __init__(self, failure: str, error: InputError | None = None) -> None:
-        self.failure = failure
-        self.error = error or KaggleUnavailable(
-            f"Kaggle could not be reached ({failure})",
-            "Check the network and run again (a partial download resumes), raise `kaggle.timeout`",
-        )
-
-
-def _try_download(kaggle: dict[str, Any], afresh: bool) -> Path:
-    # The client's exceptions quote signed URLs, so neither their text nor their traceback is shown.
-    import requests
-
-    # In its test mode the client prints request headers, credentials included, to stdout.
-    with contextlib.redirect_stdout(_Discard()), _request_timeout(kaggle["timeout"]):
-        import kagglehub
-        from kagglehub.exceptions import DataCorruptionError
-
-        try:
-            path = kagglehub.dataset_download(
-                kaggle["handle"], path=kaggle["file"], force_download=afresh
-            )
-            return _unzip_in_place(Path(path))
-        except requests.HTTPError as error:
-            status = error.response.status_code if error.response is not None else 500
-            raise _http_failure(status, kaggle) from None
-        except requests.RequestException as error:
-            raise _Transient(_network_failure(error, kaggle["timeout"])) from None
-        except (DataCorruptionError, zipfile.BadZipFile, zlib.error):
-            corrupt = InputError(
-                f"The download of {kaggle['file']} arrived corrupt. Run again later, or download "
-                "it in a browser and set `rides` to its path."
-            )
-            raise _Transient("the download arrived corrupt", corrupt) from None
-        except OSError as error:
-            raise InputError(
-                f"Cannot store {kaggle['file']}: {error.strerror}. Set KAGGLEHUB_CACHE to a "
-                "writable folder with 500 MB free."
-            ) from None
-        except (ValueError, KeyError):
-            raise InputError(
-                f"kagglehub cannot ask for {kaggle['file']!r} of {kaggle['handle']!r}. Check that "
-                "`kaggle.handle` reads owner/dataset/versions/N, that `kaggle.file` is in that "
-                "data set, and that your kaggle.json, if you have one, is valid."
-            ) from None
-
-
-def _http_failure(status: int, kaggle: dict[str, Any]) -> Exception:
-    if status in (401, 403):
-        return KaggleUnavailable(
-            f"Kaggle denied access (HTTP {status})",
-            "Create an API token in your Kaggle account's settings and set KAGGLE_API_TOKEN",
-        )
-    if status in (408, 429) or status >= 500:
-        return _Transient(f"HTTP {status}")
-    return InputError(
-        f"Kaggle does not serve {kaggle['file']} of {kaggle['handle']} (HTTP {status}). Correct "
-        "`kaggle.handle` and `kaggle.file`, or set `rides` to `sample` or to a ride file's path."
-    )
-
-
-def _network_failure(error: Exception, timeout: float) -> str:
-    import requests
-
-    # requests reports a timeout in the middle of a body as a ConnectionError.
-    if isinstance(error, requests.Timeout) or "timed out" in str(error):
-        return f"no data for {timeout:g} s"
-    if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return "the download was cut"
-    return "no connection"
-
-
-@contextlib.contextmanager
-def _request_timeout(seconds: float) -> Iterator[None]:
-    """Bound every wait of `requests`: kagglehub has no such option, and sets none at first."""
-    from unittest.mock import patch
-
-    from requests.adapters import HTTPAdapter
-
-    send = HTTPAdapter.send
-
-    def send_with_timeout(adapter: HTTPAdapter, request: Any, **options: Any) -> Any:
-        options["timeout"] = seconds
-        return send(adapter, request, **options)
-
-    with patch.object(HTTPAdapter, "send", send_with_timeout):
-        yield
-
-
-def _unzip_in_place(path: Path) -> Path:
-    """kagglehub can leave zip bytes under the CSV's name, as after an interrupted run."""
-    if path.suffix != ".zip" and zipfile.is_zipfile(path):
-        unpacked = path.with_name(path.name + ".unpacking")
-        try:
-            with zipfile.ZipFile(path) as archive, unpacked.open("wb") as target:
-                shutil.copyfileobj(archive.open(path.name), target)
-        except (zipfile.BadZipFile, zlib.error, KeyError):
-            path.unlink()  # or every later attempt would be handed the same bytes
-            raise zipfile.BadZipFile from None
-        unpacked.replace(path)
-    return path
-
-
-class _Discard(io.StringIO):
-    def write(self, text: str) -> int:
-        return len(text)
+def _unzip(arrived: Path, path: Path) -> None:
+    """Move the file to `path`. Of a zip, take the member of that name, or else the largest."""
+    with arrived.open("rb") as file:
+        is_zip = file.read(2) == b"PK"  # also one that is cut short
+    try:
+        if is_zip:
+            with replacing(arrived) as unpacked, zipfile.ZipFile(arrived) as archive:
+                members = sorted(archive.infolist(), key=lambda member: -member.file_size)
+                named = [each for each in members if PurePosixPath(each.filename).name == path.name]
+                with archive.open((named or members)[0]) as member, unpacked.open("wb") as target:
+                    shutil.copyfileobj(member, target)
+        arrived.replace(path)
+    finally:
+        arrived.unlink(missing_ok=True)  # or the next attempt would resume a corrupt zip

@@ -1,21 +1,28 @@
 """Turn the `rides` setting into files on disk, each with its hash."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 from opgd.errors import InputError
 from opgd.files import sha256
-from opgd.replication.rideshare.download import KaggleUnavailable, download, report
+from opgd.replication.rideshare.facts import is_papers_data
 
 SAMPLE_COUNTS = Path(__file__).with_name("sample_counts.csv")
+#: How long `auto` waits for a connection. Without a network, each of its runs may take this long.
+AUTO_CONNECT_SECONDS = 1.4
+Section = dict[str, Any]
 
 
-def locate_rides(rides: str | list[str], kaggle: dict[str, Any]) -> dict[str, Any]:
+def locate_rides(
+    rides: str | list[str], kaggle: Section, ride_file: Section | None = None
+) -> dict[str, Any]:
     """Find the ride data, downloading it if need be.
 
     Args:
         rides: "auto", "kaggle", "sample", a path or a list of paths.
         kaggle: the config's `kaggle` section.
+        ride_file: the config's `ride_file` section, which says how to read a user's files.
 
     Returns:
         `kind` ("kaggle", "sample" or "file"), `files` (each a `path` and its `sha256`) and a
@@ -24,14 +31,7 @@ def locate_rides(rides: str | list[str], kaggle: dict[str, Any]) -> dict[str, An
     if rides == "sample":
         return _located("sample", {SAMPLE_COUNTS: sha256(SAMPLE_COUNTS)})
     if rides in ("auto", "kaggle"):
-        try:
-            return _from_kaggle(kaggle)
-        except KaggleUnavailable as error:
-            if rides == "kaggle":
-                raise
-            note = f"{error.cause}, so the bundled sample is used."
-            report(note)
-            return locate_rides("sample", kaggle) | {"note": note}
+        return _from_kaggle(kaggle, may_fall_back=rides == "auto")
     paths = [Path(name).expanduser() for name in ([rides] if isinstance(rides, str) else rides)]
     if not paths:
         raise InputError("`rides` is an empty list. Give it the path of at least one ride file.")
@@ -41,41 +41,36 @@ def locate_rides(rides: str | list[str], kaggle: dict[str, Any]) -> dict[str, An
                 f"The ride file {path} {'is not a file' if path.exists() else 'does not exist'}. "
                 "`rides` takes auto, kaggle, sample, or the path of one or more files."
             )
-    return _located("file", {path: sha256(path) for path in paths})
+    digests = {path: sha256(path) for path in paths}
+    if set(digests.values()) == {kaggle["sha256"].lower()}:
+        return _located("kaggle", digests)
+    if is_papers_data(list(digests), kaggle, ride_file or {}):
+        note = "The given files hold the Kaggle data, by `kaggle.sha256` or `kaggle.facts`."
+        return _located("kaggle", digests, note)
+    return _located("file", digests)
 
 
-def _from_kaggle(kaggle: dict[str, Any]) -> dict[str, Any]:
-    pinned = kaggle["sha256"].lower()
-    report(f"Fetching {kaggle['file']} of {kaggle['handle']}")
-    path = download(kaggle)
-    digest = sha256(path)
-    # Remembering an accepted hash spares later runs the second download, and lets them be offline.
-    accepted = path.with_name(path.name + ".accepted-sha256")
-    if digest != pinned and not (accepted.exists() and accepted.read_text() == digest):
-        report("The file's SHA-256 is not the pinned one; downloading it afresh.")
-        try:
-            path = download(kaggle, afresh=True)
-        except KaggleUnavailable as error:
-            raise InputError(f"{path.name} is damaged and could not be replaced. {error}") from None
-        digest = sha256(path)
-    if digest == pinned:
-        return _located("kaggle", {path: digest})
+def _from_kaggle(kaggle: Section, may_fall_back: bool) -> dict[str, Any]:
+    # Only these two settings of `rides` pay for importing Kaggle's client.
+    from opgd.replication.rideshare.download import download
+    from opgd.replication.rideshare.kaggle_failures import Failure
 
-    from opgd.replication.rideshare.facts import contradicted_facts
-
-    if contradicted := contradicted_facts(path, kaggle["facts"]):
-        raise InputError(
-            f"{path.name} from Kaggle has SHA-256 {digest}, not {pinned}, and is not the expected "
-            f"data: {'; '.join(contradicted)}. Check `kaggle.handle`, or, to use the file anyway, "
-            f"set `rides` to {path}."
+    try:
+        path, digest = download(
+            kaggle, AUTO_CONNECT_SECONDS if may_fall_back else kaggle["timeout"]
         )
-    accepted.write_text(digest)
+    except Failure as failure:
+        message = f"{failure.cause}. {failure.advice}."
+        if not may_fall_back:
+            raise InputError(f"{message} Or set `rides` to `sample` or to a file's path.") from None
+        print(message, file=sys.stderr)
+        note = f"{failure.cause}, so the bundled sample is used."
+        return locate_rides("sample", kaggle) | {"note": note}
     note = (
-        f"The file's SHA-256 is {digest}, not the pinned one. It was accepted because its size, "
-        "row counts and mean prices are those in `kaggle.facts`."
+        f"The file's SHA-256 is {digest}, not the pinned one. It was accepted because its row "
+        "counts and mean prices are those in `kaggle.facts`."
     )
-    report(note)
-    return _located("kaggle", {path: digest}, note)
+    return _located("kaggle", {path: digest}, "" if digest == kaggle["sha256"].lower() else note)
 
 
 def _located(kind: str, digests: dict[Path, str], note: str = "") -> dict[str, Any]:

@@ -128,6 +128,11 @@ class Rules:
         return self.workflow.executor_plugin is not None and not self.workflow.dryrun
 
     @property
+    def has_work(self) -> bool:
+        """Whether any job is to run. If none is, Snakemake does not call `onsuccess`."""
+        return len(self.workflow.dag) > 0
+
+    @property
     def touches(self) -> bool:
         return self.workflow.touch
 

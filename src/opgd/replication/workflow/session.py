@@ -19,6 +19,7 @@ from opgd.replication.provenance.plan import Plan, paths
 from opgd.replication.provenance.rebuild import keep_settings
 from opgd.replication.provenance.sources import content_hash
 from opgd.replication.provenance.staleness import Staleness
+from opgd.replication.rideshare.fetch import locate_rides
 from opgd.replication.settings.checks import check_rides, check_runs
 from opgd.replication.settings.layers import flattened
 from opgd.replication.settings.resolve import Settings
@@ -51,6 +52,7 @@ class Session:
         self.folder = Folder(self.rules.root)
         self.staleness: Staleness | None = None
         self._jobs: list[str] = []
+        self._rides_note: str | None = None  # why the download failed again in this run
         self.rules.decide_reruns(self._check, self._reasons, self._settle)
 
     def is_current(self, name: str) -> bool:
@@ -72,7 +74,7 @@ class Session:
             raise InputError(f"`configfile: {late}` comes after the rules: move it above them")
         config = self.settings.config
         check_runs(self.settings.runs, config["panels"], self.folder)
-        if self._read_folder().is_stale("results/rides/source.json"):
+        if self._read_folder().is_stale(summary.RIDES):
             check_rides(config["rides"], self.folder)
 
     @_plain_errors()
@@ -83,13 +85,27 @@ class Session:
         staleness = self._read_folder()
         if self.rules.executes:
             _tidy(staleness, plans)
-        return [staleness.reasons(plan) for plan in plans]
+        return [staleness.reasons(plan) or self._download_again(plan) for plan in plans]
+
+    def _download_again(self, plan: Plan) -> list[str]:
+        """After `auto` fell back on the sample, try here: a job would rerun all that follow it."""
+        is_auto = self.settings.config["rides"] == "auto" and summary.RIDES in paths(plan.outputs)
+        if not (is_auto and self.rules.executes and summary.rides(self.folder)["kind"] == "sample"):
+            return []
+        found = locate_rides("auto", self.settings.config["kaggle"] | {"attempts": 1})
+        if found["kind"] == "kaggle":
+            return ["the full ride data has arrived"]
+        self._rides_note = found["note"]
+        return []
 
     @_plain_errors()
     def _settle(self) -> None:
         """--until and --omit-from take jobs out of the DAG last."""
         if self._jobs:
             self._note_run([plan.job for plan in self.rules.jobs().values()])
+            if not self.rules.has_work:
+                for line in self._data_used():
+                    print(line, file=sys.stderr)
 
     def _lock(self) -> None:
         """Unlike Snakemake's lock, this one ends with the process, however that ends."""
@@ -123,10 +139,14 @@ class Session:
         foreign = [file for file in map(Path, files) if not own_name(file.resolve())]
         return {os.path.relpath(file, self.folder.root): content_hash(file) for file in foreign}
 
+    def _data_used(self) -> list[str]:
+        return summary.data_used(
+            self.folder, self.folder.portable(self.overrides), self._rides_note
+        )
+
     def print_summary(self) -> None:
         if self._jobs:
-            overrides = self.folder.portable(self.overrides)
-            print(summary.closing(self.folder, overrides, self._jobs), file=sys.stderr)
+            print(summary.closing(self.folder, self._data_used(), self._jobs), file=sys.stderr)
 
     def print_errors(self) -> None:
         if self._jobs:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from opgd.replication.locations import Folder
 from opgd.replication.provenance import records
@@ -9,6 +10,7 @@ from opgd.replication.provenance.job import ERROR
 from opgd.replication.provenance.rebuild import full_data_command
 from opgd.replication.settings.layers import Overrides
 
+RIDES = "results/rides/source.json"
 PLACES = {
     "report.html": "verdicts, figures and provenance in one page",
     "figures": "each as PDF and PNG",
@@ -17,22 +19,39 @@ PLACES = {
 }
 
 
-def closing(folder: Folder, overrides: Overrides, jobs: Sequence[str]) -> str:
+def rides(folder: Folder) -> dict[str, Any]:
+    """The `kind`, `files` and `note` of the ride data in the results; none if it is not there."""
+    try:
+        return json.loads(folder.path_of(RIDES).read_text())
+    except (OSError, ValueError):
+        return {}
+
+
+def data_used(folder: Folder, overrides: Overrides, newer_note: str | None) -> list[str]:
+    """The lines that say which rides the results rest on."""
+    if not (found := rides(folder)):
+        return []
+    data = {
+        "sample": "the bundled sample of rides",
+        "kaggle": "the full Kaggle data",
+        "file": f"the rides in {', '.join(found['files'])}",
+    }
+    lines = [f"Figure 3 rests on {data[found['kind']]}. {newer_note or found['note']}".strip()]
+    if found["kind"] == "sample":
+        lines.append(f"To fetch the full data: {full_data_command(folder, overrides)}")
+    return lines
+
+
+def closing(folder: Folder, data: Sequence[str], jobs: Sequence[str]) -> str:
     lines = ["", f"Done. In {folder.root}:"]
     lines += [
         f"  results/{name:13}{text}"
         for name, text in PLACES.items()
         if (folder.results / name).exists()
     ]
-    source = folder.results / "rides" / "source.json"
-    if source.exists() and (rides := json.loads(source.read_text()))["kind"] == "sample":
-        lines += [
-            f"Figure 3 rests on the bundled sample of rides. {rides['note']}".strip(),
-            f"To fetch the full data: {full_data_command(folder, overrides)}",
-        ]
     made = records.read_records(folder)[0]
     doubts = records.warnings_of(made[job] for job in jobs if job in made)
-    return "\n".join(lines + [f"warning: {doubt}" for doubt in doubts])
+    return "\n".join([*lines, *data] + [f"warning: {doubt}" for doubt in doubts])
 
 
 def errors(folder: Folder, since: float) -> str:
