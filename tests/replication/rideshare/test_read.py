@@ -101,6 +101,10 @@ REFUSED = {
     + CLEAN.replace("12,x", '12,"a\nb"').replace("10.25", "free"),
     "line 6: the price 'inf'": CLEAN.replace("\n2", "\n\n2").replace("10.25", "inf"),
     "line 5 has 7 cells where the header has 6": CLEAN.replace("10.25", "10,25"),
+    "line 5 has 7 cells where the header has 6. ": (
+        HEADER + "\n" + BODY.replace("\n", ",\n").replace("10.25,x,", "10,25,x")
+    ),
+    "line 2 has 7 cells": CLEAN.replace("7.5", "7,5"),
     "line 6 has 5 cells": CLEAN[:-5],
     "line 3: a quotation mark": CLEAN.replace("12,x", '12,"x'),
     "line 2 and .*line 3 share the id '1'": CLEAN.replace("\n2", "\n1"),
@@ -177,6 +181,20 @@ def test_another_city(count):
         decimal=",",
     )
     assert counts == [["=Арбат", "Сокол", "Ёж", 1250, 1], ["=Арбат", "Сокол", "Уж", 900, 1]]
+
+
+@pytest.mark.parametrize("padding", [" ", "\t", "\xa0"])
+def test_a_padded_id_is_the_same_id(padding, count):
+    padded = CLEAN.replace("\n2,", f"\n2{padding},")
+    assert count([CLEAN, padded]) == (COUNTS, [*SUMMARY[:-1], 5])
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # Arrow's own
+@pytest.mark.parametrize("row", [b"\xe9,a,b,Lyft,7,x\n", b"6,a,b,Lyft,7,\xe9,\n"])
+def test_a_late_byte_of_another_encoding_is_not_called_damage(row, count, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
+    with pytest.raises(InputError, match=r"ride_file\.encoding"):
+        count(UTF8 + row)
 
 
 def test_ids_can_be_ignored(count):

@@ -10,6 +10,7 @@ from typing import Any
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from opgd.errors import InputError
@@ -20,8 +21,11 @@ HEADER_LINES = 100
 # Guessing among all code pages turns Western accents into other letters.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "cp1252"]
 SEPARATORS = ",;\t|"
-#: A repeated text is held, and later cleaned, only once.
-TEXT = pa.dictionary(pa.int32(), pa.string())
+
+
+def cell_type(role: str) -> pa.DataType:
+    """A name or price repeats, so its text is held, and later cleaned, only once."""
+    return pa.string() if role == "id" else pa.dictionary(pa.int32(), pa.string())
 
 
 def count_lines(path: Path) -> int:
@@ -46,7 +50,11 @@ def read_delimited(
     ways = [(line.lstrip("\ufeff"), mark) for line in top for mark in separators]
     index, places = headings.find(name, itertools.starmap(_cells, ways))
     titles, separator, width = index // len(separators), ways[index][1], len(_cells(*ways[index]))
-    types = {role: pa.string() if role == "id" else TEXT for role in places}
+    # Some programs end each row, but not the header, with a separator: that makes one more column.
+    below = ways[index + len(separators) :]
+    if below and len(_cells(*below[0])) == width + 1:
+        places["surplus"] = width
+    types = {role: cell_type(role) for role in places}
     uneven: dict[str, list[Any]] = {role: [] for role in (*places, "line")}
     misfits = []
 
@@ -54,7 +62,7 @@ def read_delimited(
         """Allow blank rows, and empty cells past the header's end. Others may be shifted."""
         cells = _cells(row.text, separator)
         if "".join(cells[width if len(cells) >= width else 0 :]).strip():
-            misfits.append((row.number, len(cells), row.text[:60]))
+            misfits.append((row.number, len(cells)))
             return "error"
         for role, place in places.items():
             uneven[role].append(sys.intern(cells[place]) if place < len(cells) else "")
@@ -66,7 +74,9 @@ def read_delimited(
         table = pyarrow.csv.read_csv(
             pa.OSFile(str(path)),
             pyarrow.csv.ReadOptions(
-                column_names=[roles.get(place, "") for place in range(width)],
+                column_names=[
+                    roles.get(place, "") for place in range(width + ("surplus" in places))
+                ],
                 skip_rows=titles,
                 encoding=encoding,
                 block_size=BLOCK_BYTES,
@@ -84,20 +94,26 @@ def read_delimited(
         )
     except pa.ArrowInvalid:
         starts = _first_lines(name, path, encoding, separator, titles)
-        if not misfits:
-            raise
-        row, cells, text = misfits[0]
-        raise InputError(
-            f"{name}, line {starts[row - 1]} has {cells} cells where the header has {width}: "
-            f"{text!r}. Complete or remove the line, and put quotes around any cell that "
-            f"contains {separator!r}."
-        ) from None
+        if not misfits:  # Arrow could not hand an uneven row over as text
+            raise UnicodeError from None
+        raise _misfit(name, starts[misfits[0][0] - 1], misfits[0][1], width, separator) from None
     rows = np.arange(1, titles + len(table) + len(uneven["line"]) + 1)
     if len(rows) != lines:  # a quotation spans lines, and a stray one has swallowed rides
         rows = _first_lines(name, path, encoding, separator, titles)
     left_out = np.array(uneven["line"], int) - 1
     table = table.append_column("line", [np.delete(rows, left_out)[titles:]])
+    if "surplus" in places:
+        surplus = pc.ascii_trim_whitespace(table["surplus"].cast(pa.string()))
+        if len(shifted := table["line"].filter(pc.not_equal(surplus, ""))):
+            raise _misfit(name, shifted[0], width + 1, width, separator)
     return pa.concat_tables([table, pa.table(uneven | {"line": rows[left_out]}, table.schema)])
+
+
+def _misfit(name: str, line: int, cells: int, width: int, separator: str) -> InputError:
+    return InputError(
+        f"{name}, line {line} has {cells} cells where the header has {width}. Complete or remove "
+        f"the line, and put quotes around any cell that contains {separator!r}."
+    )
 
 
 def _encoding(head: bytes, given: str | None) -> str:

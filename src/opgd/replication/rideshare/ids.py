@@ -12,15 +12,16 @@ _LONGEST_NUMBER = 22
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # any large odd number
 
 
-def clean_ids(cells: pa.Table) -> Any:
-    """Each row's id, or null. As with names, 8.0 is 8."""
+def with_clean_ids(cells: pa.Table) -> pa.Table:
+    """The table with each row's id, or null. As with names, padding goes and 8.0 is 8."""
     if "id" not in cells.column_names:
-        return pa.chunked_array([pa.nulls(len(cells), pa.string())])
-    return pa.chunked_array(map(_cleaned, cells["id"].chunks), pa.string())
+        return cells.append_column("id", pa.nulls(len(cells), pa.string()))
+    ids = pa.chunked_array(map(_cleaned, cells["id"].chunks), pa.string())
+    return cells.drop_columns("id").append_column("id", ids)
 
 
 def _cleaned(ids: Any) -> Any:
-    ids = pc.ascii_trim_whitespace(ids)
+    ids = pc.utf8_trim_whitespace(ids)
     if (pc.min(pc.binary_length(ids)).as_py() or 0) > _LONGEST_NUMBER:  # spares UUIDs the search
         return ids
     ids = pc.replace_substring_regex(ids, r"^(-?\d+)[.,]0$", r"\1")

@@ -90,4 +90,5 @@ class _TimedAdapter(HTTPAdapter):
         self.timeout = timeout
 
     def send(self, request: Any, *arguments: Any, **options: Any) -> Any:
-        return super().send(request, *arguments, **options | {"timeout": self.timeout})
+        options["timeout"] = self.timeout
+        return super().send(request, *arguments, **options)

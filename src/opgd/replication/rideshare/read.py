@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from opgd.errors import InputError
-from opgd.replication.rideshare.ids import clean_ids, find_repeats
+from opgd.replication.rideshare.ids import find_repeats
 from opgd.replication.rideshare.names import Headings, name_key, spelling
 from opgd.replication.rideshare.prices import parse_prices
 from opgd.replication.rideshare.tables import read_tables
@@ -48,8 +48,7 @@ class _Rides:
 
     def __init__(self, headings: Headings, name: str, cells: pa.Table, decimal: str | None) -> None:
         self.name, self.lines, self.texts, self.codes = name, cells["line"].to_numpy(), {}, {}
-        ids = clean_ids(cells)
-        blank, header = ids.is_null().to_numpy(), np.ones(len(cells), bool)
+        blank, header = cells["id"].is_null().to_numpy(), np.ones(len(cells), bool)
         for role in (*_NAMED, "price"):
             column = cells[role].combine_chunks()
             raw = column.dictionary.view(pa.binary()).to_pylist()
@@ -58,7 +57,11 @@ class _Rides:
             blank = blank & np.array([not name_key(text) for text in texts], bool)[codes]
             header &= np.array([headings.role(text) == role for text in texts], bool)[codes]
         kept = ~(blank | header)
-        self.ids, self.lines = ids.filter(kept), self.lines[kept]
+        # Filtering copies, so only the parts that lose a row are filtered; most often that is one.
+        parts = cells["id"].chunks
+        masks = np.split(kept, np.cumsum([len(part) for part in parts], dtype=int))
+        self.ids = [p if m.all() else p.filter(m) for p, m in zip(parts, masks, strict=False)]
+        self.lines = self.lines[kept]
         for role, texts in self.texts.items():
             codes = self.codes[role] = self.codes[role][kept]
             for code in np.flatnonzero(np.bincount(codes, minlength=len(texts)) == 0):
@@ -93,7 +96,7 @@ def _names(tables: list[_Rides], roles: list[str], preferred: Sequence[str]) -> 
 
 def _duplicates(tables: list[_Rides], rides: pd.DataFrame) -> np.ndarray:
     """Mark repeated ids. Rows that share an id but differ are refused: neither may be dropped."""
-    ids = pa.chunked_array([chunk for table in tables for chunk in table.ids.chunks], pa.string())
+    ids = pa.chunked_array([chunk for table in tables for chunk in table.ids], pa.string())
     repeats, originals = find_repeats(ids)
     values = [rides[role].array.codes for role in _NAMED] + [rides["price"].to_numpy()]
     same = [np.isclose(v[repeats], v[originals], rtol=0, atol=0, equal_nan=True) for v in values]

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from opgd.errors import InputError
-from opgd.replication.rideshare.delimited import TEXT, count_lines, read_delimited
+from opgd.replication.rideshare.delimited import cell_type, count_lines, read_delimited
+from opgd.replication.rideshare.ids import with_clean_ids
 from opgd.replication.rideshare.names import Headings, NoRideTable
 from opgd.replication.rideshare.unpack import plain_files, reading
 
@@ -50,29 +51,29 @@ def _read(name: str, path: Path, headings: Headings, ride_file: dict[str, Any], 
         )
     if not parquet:
         cells = read_delimited(name, path, rows + 1, headings, ride_file)
-        return f"{name}, line", cells, ride_file.get("decimal")
+        return f"{name}, line", with_clean_ids(cells), ride_file.get("decimal")
     names = parquet.schema_arrow.names
     wanted = {role: names[place] for role, place in headings.find(name, [names])[1].items()}
-    table = parquet.read(list(wanted.values()), use_threads=False)
-    columns = {role: _as_text(table[heading]) for role, heading in wanted.items()}
-    columns = {role: text if role == "id" else text.cast(TEXT) for role, text in columns.items()}
-    price = table[wanted["price"]].type
+    texts: dict[str, list[Any]] = {role: [] for role in wanted}
+    for batch in parquet.iter_batches(2**14, columns=list(wanted.values()), use_threads=False):
+        for role, heading in wanted.items():
+            texts[role].append(_as_text(batch[heading]).fill_null("").cast(cell_type(role)))
+    columns = {role: pa.chunked_array(parts, cell_type(role)) for role, parts in texts.items()}
+    price = parquet.schema_arrow.field(wanted["price"]).type
     is_number = pa.types.is_floating(price) or pa.types.is_decimal(price)
     cells = pa.table(columns | {"line": np.arange(1, rows + 1)})
-    return f"{name}, row", cells, "." if is_number else ride_file.get("decimal")
+    return f"{name}, row", with_clean_ids(cells), "." if is_number else ride_file.get("decimal")
 
 
 def _as_text(column: Any) -> Any:
     """A Parquet column as a CSV file of the same table has it."""
-    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    parts = (column[at : at + 2**16].cast(kind) for at in range(0, len(column), 2**16))
-    if pa.types.is_floating(kind):  # Arrow would write 17031839100 as 1.70318391e+10
-        texts = [pa.array(p.astype(str), mask=np.isnan(p)) for p in map(np.asarray, parts)]
-    elif isinstance(kind, pa.BaseExtensionType) or "binary" in str(kind):
-        texts = [pa.array(map(_value_as_text, part.to_pylist()), pa.string()) for part in parts]
-    else:
-        texts = column.cast(pa.string()).chunks
-    return pa.chunked_array(texts, pa.string()).fill_null("")
+    column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+    if pa.types.is_floating(column.type):  # Arrow would write 17031839100 as 1.70318391e+10
+        numbers, codes = np.unique(np.asarray(column), return_inverse=True)
+        return pa.array(numbers.astype(str), mask=np.isnan(numbers)).take(codes)
+    if isinstance(column.type, pa.BaseExtensionType) or "binary" in str(column.type):
+        return pa.array(map(_value_as_text, column.to_pylist()), pa.string())
+    return column.cast(pa.string())
 
 
 def _value_as_text(value: Any) -> str:

@@ -35,9 +35,9 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except RuntimeError:  # zipfile has no error of its own for these
         raise InputError(f"{path} needs a password or is oddly packed. Unpack it first.") from None
-    except UnicodeError:
-        raise InputError(f"{path} {UNDECODABLE}.") from None
-    except _DAMAGE as error:
+    except (UnicodeError, *_DAMAGE) as error:
+        if isinstance(error, UnicodeError) or "Invalid UTF8" in str(error):
+            raise InputError(f"{path} {UNDECODABLE}.") from None
         if isinstance(error, OSError) and error.errno:  # such as no permission, or a full disk
             raise InputError(f"Cannot read or unpack {path}: {error.strerror}.") from None
         raise InputError(
