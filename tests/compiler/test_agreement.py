@@ -25,6 +25,12 @@ def run(at_the_end, **options):
     return opgd.simulate(game, opgd.RSGM(), 50, 2, measure=lambda state: state.data, **options)
 
 
+def grown(i, x, rng):
+    total = np.zeros(3)
+    total += FEES[0]
+    return total[0]
+
+
 def caught(i, x, rng):
     try:
         return math.sqrt(x[0] - 1)
@@ -36,6 +42,8 @@ def caught(i, x, rng):
     ("function", "error"),
     [
         (lambda i, x, rng: rng.poisson(x[0] - 1), ValueError),
+        (grown, ValueError),
+        (lambda i, x, rng: np.add(FEES[0], FEES[1], np.zeros(3))[0], ValueError),
         (lambda i, x, rng: rng.normal(0, x[0] - 1), ValueError),
         (lambda i, x, rng: math.log(x[0]), ValueError),
         (lambda i, x, rng: 1 // i, ZeroDivisionError),

@@ -141,3 +141,40 @@ def test_the_known_mean_corrects_heavy_tailed_draws():
         loss=lambda i, x, z: abs(z),
     )
     assert opgd.expected_loss(game, [0]) == pytest.approx([rows.mean()])
+
+
+@pytest.mark.parametrize("top", [300, 1e3, 1e4, 1e6])
+@pytest.mark.parametrize("waste", [0, 1e-9])
+def test_a_firm_that_stays_out_is_no_equilibrium_if_entering_pays(top, waste):
+    advertiser = opgd.Game(
+        [opgd.Box(0, top, 2)],
+        response=lambda i, x: max(0, 110 - x[0]),
+        loss=lambda i, x, z: x[1] - (x[0] - 100) * z * x[1] ** 0.5 + waste * x[0],
+    )
+    assert opgd.nash(advertiser) == pytest.approx([105, 156.25], rel=1e-4)
+
+
+@pytest.mark.parametrize(("goods", "top"), [(1, 20), (1, 1e3), (1, 1e5), (2, 30), (3, 100)])
+def test_the_search_follows_a_kink(goods, top):
+    """A firm sets each good's price and stock, and sells the lesser of stock and demand."""
+    levels = 10.0 + 2 * np.arange(goods)
+    firm = opgd.Game(
+        [opgd.Box(0, top, 2 * goods)],
+        response=lambda i, x: np.maximum(levels - x[:goods], 0),
+        loss=lambda i, x, z: 6 * x[goods:].sum() - (x[:goods] * np.minimum(x[goods:], z)).sum(),
+    )
+    best = np.concatenate([(levels + 6) / 2, (levels - 6) / 2])
+    assert opgd.nash(firm) == pytest.approx(best, abs=2e-3)
+
+
+@pytest.mark.parametrize("shock", [5e3, 5e9])
+def test_a_rare_shock_beyond_a_kink_counts(shock):
+    insured = opgd.Game(
+        [opgd.Box(0, 1)],
+        response=lambda i, x: 0.0,
+        sample=lambda i, x, rng: shock * np.sign(rng.random() - 0.5) * (rng.random() < 0.01),
+        loss=lambda i, x, z: (1 - x[0]) * max(z / shock - 0.4, 0) + 0.001 * x[0],
+    )
+    loss, error = opgd.expected_loss(insured, [0], with_error=True)
+    assert 0 < abs(loss - 0.005 * 0.6) < 3 * error
+    assert opgd.nash(insured) == pytest.approx([1])

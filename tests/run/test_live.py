@@ -49,6 +49,34 @@ def test_a_wild_value_among_the_first_is_forgotten(name):
 
 
 @pytest.mark.parametrize(
+    ("level", "quiet", "sentinels"),
+    [
+        (1, {}, {1000: -999}),
+        (1000, {}, {1000: 999999}),
+        (1, {}, {3: 999999, 8: -9999}),
+        (1, dict.fromkeys(range(40), 0), {40: 999999}),
+        (1, dict.fromkeys(range(40)), {40: 999999}),
+    ],
+)
+def test_a_sentinel_leaves_no_trace(level, quiet, sentinels):
+    warnings.filterwarnings("ignore", ".*starts again")
+    game = opgd.Game([opgd.Box(1, 6)] * 2, loss=lambda i, x, z: -z * x[i] / level)
+    online, rng = opgd.Online(game, opgd.AffineOPGD()), np.random.default_rng(0)
+    for step in range(1500):
+        data = [list(rng.poisson(level * (12 - 2 * x + x[::-1]))) for x in online.ask()]
+        for row in data if step in quiet else ():
+            row[0] = quiet[step]
+        data[0][0] = sentinels.get(step, data[0][0])
+        try:
+            online.tell(data)
+        except opgd.InputError:
+            assert step in sentinels
+            data[0][0] = None
+            online.tell(data)
+    assert online.action == pytest.approx([4, 4], abs=0.25)
+
+
+@pytest.mark.parametrize(
     "draw",
     [
         lambda rng, size: rng.lognormal(0, 2.5, size),
@@ -61,8 +89,8 @@ def test_honest_heavy_tails_are_hardly_ever_refused(draw):
     rng, refused = np.random.default_rng(0), 0
     for _ in range(20):
         seen = Range()
-        for table in draw(rng, (500, 3, 1, 1)):
-            refused += len(seen.wild(table))
+        for step, table in enumerate(draw(rng, (500, 3, 1, 1))):
+            refused += len(seen.wild(table, step))
             seen.note(table)
     assert refused <= 2  # of 30,000 values
 

@@ -135,3 +135,26 @@ def test_they_print_what_a_user_wants_to_know():
     online = opgd.Online(cournot(start=[1, 2]), opgd.RSGM())
     assert repr(online) == "<Online RSGM after 0 steps, at [1. 2.]>"
     assert "RSGM: 3 seeds of 1 steps" in repr(brief(game, 3))
+
+
+def test_a_change_that_shows_only_where_the_run_ended_is_noticed():
+    class Market:
+        size = 6.0
+
+    game = opgd.Game(
+        [opgd.Box(0, 1000)] * 2,
+        response=lambda i, x: max(0, Market.size - x[0] - x[1]),
+        loss=lambda i, x, z: -z * x[i],
+        start=[1, 1],
+    )
+    result = opgd.simulate(game, opgd.SGM(step_size=opgd.PowerLaw(1, 10)), 200, compile=False)
+    Market.size = 9.0
+    with pytest.raises(opgd.InputError, match="has changed since this run"):
+        result.errors()
+
+
+def test_changing_what_a_result_returns_leaves_it_alone():
+    result = opgd.simulate(opgd.games.linear(), opgd.RSGM(), 20, compile=False)
+    before = result.errors()
+    result.equilibria[:], result.final[:] = 50, 50
+    assert np.array_equal(result.errors(), before)

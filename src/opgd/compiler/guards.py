@@ -90,6 +90,14 @@ def in_bounds(array: Any, indexes: Any) -> None:
 
 
 @guard
+def fits(target: Any, source: Any) -> None:
+    """NumPy refuses an update in place whose source does not broadcast to its target."""
+    require(source.ndim <= target.ndim)
+    for axis in range(1, source.ndim + 1):
+        require(source.shape[-axis] in (1, target.shape[-axis]))
+
+
+@guard
 def apart(target: Any, source: Any) -> None:
     """NumPy buffers an update in place from memory that overlaps its target."""
     gap = abs(numba.int64(target.ctypes.data) - numba.int64(source.ctypes.data))

@@ -177,7 +177,9 @@ class Vetting:
             return []
         if not isinstance(target.dtype, types.Float):
             self.refuse("an update in place of an array that does not hold floats")
-        return [Check(guards.apart, (value.lhs, value.rhs))] * isinstance(source, types.Array)
+        if not isinstance(source, types.Array):
+            return []
+        return [Check(guard, (value.lhs, value.rhs)) for guard in (guards.fits, guards.apart)]
 
     def _store(self, container: Any, value: Any) -> list[Check]:
         into, kind = self.kind(container), self.kind(value)
@@ -255,6 +257,8 @@ class Vetting:
             self.refuse(name)
         if any(map(self.is_truth, arguments)) and function not in known.ON_TRUTHS:
             self.refuse(f"{name} of a truth value")
+        if isinstance(function, np.ufunc) and len(arguments) > function.nin:
+            self.refuse(f"{name} with an output array")
         kinds = [self.kind(argument) for argument in arguments]
         elements = [_element(kind) for kind in kinds]
         has_float = any(isinstance(each, types.Float) for each in elements)

@@ -8,8 +8,11 @@ from opgd.arrays import Array
 from opgd.equilibrium.batched import Batched
 
 # Offsets from the mean at which the loss's shape is tested. They are uneven so that no symmetry
-# hides a bend, and reach far so that a kink shows even if only untested actions come near it.
-LADDER = np.array([-1300, -37, -2.9, -0.6, 0, 1.1, 4.3, 47, 1700])
+# hides a bend, and reach far so that a kink shows even if only rare shocks come near it.
+LADDER = np.array(
+    [-3e12, -5e8, -7e5, -1300, -37, -2.9, -0.6, 0, 1.1, 4.3, 47, 1700, 9e5, 6e8, 2e12]
+)
+NEAR = np.abs(LADDER) < 5
 ROUNDING = 1e-13
 
 
@@ -35,7 +38,7 @@ def _polynomial_degree(values: Array, rounding: float) -> float:
     """The degree, 1 or 2, beyond which every row's divided differences are only rounding."""
     # Terms may cancel in one value, so its neighbours' sizes also bound the rounding.
     sizes = np.abs(values)
-    error = min(rounding, 1e-6) * (sizes + sizes[:, 2:7].max(axis=1, keepdims=True))
+    error = min(rounding, 1e-6) * (sizes + sizes[:, NEAR].max(axis=1, keepdims=True))
     for order in (1, 2, 3):
         gaps = LADDER[order:] - LADDER[:-order]
         values, error = np.diff(values) / gaps, (error[:, 1:] + error[:, :-1]) / gaps

@@ -129,6 +129,8 @@ class Model:
             problem = f"is {value}"
         except (ArithmeticError, ValueError) as error:
             problem = f"raises {error!r}"
+        if np.isnan(x).any():  # a step of a search that has lost its way
+            return math.inf
         if problem != "is -inf" and (self.region.is_on_edge(x) or self._overflows(i, x, data)):
             return math.inf
         raise InputError(

@@ -113,7 +113,10 @@ class Region:
         below = np.isinf(self._true_low) & (x < (self.low + self.center) / 2)
         above = np.isinf(self._true_high) & (x > (self.high + self.center) / 2)
         if (below | above).any():
-            raise InputError(f"{what} still falls at {x}, so it has no minimum: bound the actions")
+            raise InputError(
+                f"{what} still falls at {x}, over a million times as far out as the start, so it "
+                "may have no minimum. Bound the actions, or give a start= of their size"
+            )
 
 
 @functools.cache

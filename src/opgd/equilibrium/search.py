@@ -1,5 +1,6 @@
 """Global minimisation over a region: a dense scan, then descents from its best valleys."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,15 +9,18 @@ from numpy.typing import NDArray
 
 from opgd.arrays import Array
 from opgd.equilibrium.differences import Objective, framed, gradient, typical_size
+from opgd.equilibrium.kinks import is_kinked, slide
 from opgd.equilibrium.line import FLAT_DENSITY, Line
 from opgd.equilibrium.region import Region
-from opgd.game.sets import Ball, Simplex
+from opgd.game.sets import Ball, Box, Simplex
 
 SCAN_POINTS = 512
 SHRUNK_POINTS = 24  # at each smaller scale
 VALLEYS = 8
 AGREEING = 4  # descents that end at one value, after which the rest are not made
 AXIS_DENSITY = 1 / 6
+INSIDE = (1e-6, 1e-4, 1e-2, 0.1)  # shares of the width by which a point is moved off its bounds
+MOST_SIDELINES = 12
 FRAMES = 6  # a descent that leaves the scale at which it began starts again, up to this often
 
 Found = tuple[float, Array]  # a value and where it is taken
@@ -45,11 +49,27 @@ def minimise(
         value, t = line.search(guesses[0][0], rivals)
         best = value, at(t)
     if rough is None:
-        return _lowest([*found, best])
+        return _along_kinks(function, region, _lowest([*found, best]))
     starts = [best[1]] + [
         guess for guess in guesses if region.apart(guess, best[1]) > 0.3 and region.ends is not None
     ]
-    return _lowest([*found, *(_polish(function, region, start) for start in starts)])
+    best = _lowest([*found, *(_polish(function, region, start) for start in starts)])
+    return _along_kinks(function, region, best)
+
+
+def _along_kinks(function: Objective, region: Region, best: Found) -> Found:
+    """An estimated loss is jagged everywhere, and a line has no kink to move along."""
+    if region.ends is not None or region.precision > 1e-9 or not np.isfinite(best[0]):
+        return best
+    local = framed(function, region, best[1])
+    if is_kinked(function, local, best[1], _scale(function, local, best)):
+        return slide(function, local, best[1])
+    return best
+
+
+def _scale(function: Objective, local: Region, found: Found) -> float:
+    nearby = local.neighbours(found[1], local.unit / 2, 8)
+    return typical_size([function(point) - found[0] for point in nearby])
 
 
 def _lowest(found: Sequence[Found]) -> Found:
@@ -96,6 +116,7 @@ def _search_volume(function: Objective, region: Region, guesses: Sequence[Array]
         found.append(_descend(function, region, start))
         if len(found) == AGREEING and all(region.apart(x, found[0][1]) < 1e-3 for _, x in found):
             break
+    found += _leave_the_sidelines(function, region, _lowest(found))
     # A scan is sparse in many dimensions, so also look along each axis through the best point.
     for _ in range(3):
         best = moved = _lowest(found)
@@ -108,6 +129,32 @@ def _search_volume(function: Objective, region: Region, guesses: Sequence[Array]
             break
         found.append(_descend(function, region, moved[1]))
     return _lowest(found)
+
+
+def _leave_the_sidelines(function: Objective, region: Region, best: Found) -> list[Found]:
+    """Where one coordinate is on a bound, the others may not matter: with no stock, any price will
+    do. So search along those from points a little inside, at several scales.
+    """
+    value, x = best
+    inward = np.where(x >= region.high, -1.0, 1.0)
+    on_bound = ((x <= region.low) | (x >= region.high)) & (region.width > 0)
+    moves = np.diag(inward * region.sizes(x) / 100)
+    is_idle = np.array([function(region.clip(x + move)) == value for move in moves])
+    if not (on_bound | is_idle)[region.width > 0].any() or not all(
+        isinstance(each, Box) for each in region.sets
+    ):
+        return []
+    # An idle coordinate starts from its origin, since generous bounds leave it far out.
+    base = np.where(is_idle, region.origin, x)
+    inward = np.where(base >= region.high, -1.0, 1.0) * (on_bound | is_idle)
+    axes = [k for k in np.argsort(~is_idle, kind="stable").tolist() if region.width[k]]
+    ends = []
+    for k, share in itertools.islice(itertools.product(axes, INSIDE), MOST_SIDELINES):
+        start = region.clip(base + share * region.width * inward)
+        line, at = _along(function, region, start, k)
+        lowest, t = line.search(start[k], density=AXIS_DENSITY)
+        ends.append((lowest, at(t)))
+    return [_descend(function, region, end) for _, end in sorted(ends, key=lambda e: e[0])[:2]]
 
 
 def _valleys(points: Array, values: Array) -> NDArray[np.intp]:
@@ -127,9 +174,7 @@ def _descend(function: Objective, region: Region, start: Array) -> Found:
     best = function(start), start
     for _ in range(FRAMES if np.isfinite(best[0]) else 0):
         local, before = framed(function, region, best[1]), best[1]
-        nearby = local.neighbours(before, local.unit / 2, 8)
-        scale = typical_size([function(point) - best[0] for point in nearby])
-        best = _descend_in_frame(function, local, before, scale)
+        best = _descend_in_frame(function, local, before, _scale(function, local, best))
         if local.distance(best[1], before) < 0.5:
             break
     return best

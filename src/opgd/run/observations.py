@@ -7,8 +7,9 @@ import numpy as np
 from opgd.arrays import Array, finite_array
 from opgd.errors import InputError
 
-FIRST_ROWS = 30  # from which the data's usual range is learnt
-WILD = 100  # times that range
+FIRST_VALUES = 30  # from which the usual range of each of an agent's values is learnt
+MOST_REPEATS = 15  # of one number among them, since a run of zeros says nothing about the range
+WILD = 10, 100, 1000  # times that range: once many values are seen, at first, and at most
 PLAIN = {list, tuple, int, float, np.ndarray, np.float64, np.int64}
 
 
@@ -64,17 +65,18 @@ def _entry_by_entry(told: Any, name: str, table: Array, sizes: list[int]) -> Arr
 class Range:
     """The values seen so far of each agent's data or loss, to tell a wild one.
 
-    A value is wild if it lies `WILD` times that range beyond it. The more a range exceeds the
-    typical deviation, the heavier the tails, and the further out the limit lies.
+    A value is wild if it lies many times that range beyond it. The limit comes nearer as more
+    values are seen. It lies further out the more the range exceeds the typical deviation, since
+    the tails are then heavy.
     """
 
     def __init__(
         self, first: Any = (), low: Any = None, high: Any = None, typical: Any = None
     ) -> None:
-        self.first = [np.array(row, float) for row in first]  #: the rows before the range is set
+        self.first = list(first)  #: by agent and value, those seen while its range is not yet set
         self.low: Any = None if low is None else np.array(low, float)
         self.high: Any = None if high is None else np.array(high, float)
-        self.typical: Any = None if typical is None else np.array(typical, float)
+        self.typical: Any = None if typical is None else np.array(typical, float)  #: NaN until set
 
     def holds(self, table: Array) -> bool:
         """Whether the table has no gap and nothing new, as nearly all have."""
@@ -82,35 +84,50 @@ class Range:
             return False
         return np.count_nonzero((table >= self.low) & (table <= self.high)) == table.size
 
-    def wild(self, table: Array) -> Any:
-        """The places of its wild values, as rows of indexes."""
+    def wild(self, table: Array, steps: int) -> Any:
+        """The places of its wild values after that many steps, as rows of indexes."""
         if self.low is None:
             return ()
-        return np.argwhere(_is_wild(table, self.low, self.high, self.typical))
+        return np.argwhere(_is_wild(table, self.low, self.high, self.typical, steps))
 
     def note(self, table: Array) -> bool:
-        """Take in a table. True if it completes the first rows, and one of those proves wild."""
-        if self.low is not None:
-            self.low = np.fmin(self.low, np.fmin.reduce(table))
-            self.high = np.fmax(self.high, np.fmax.reduce(table))
-            return False
-        self.first += list(table)
-        if len(self.first) < FIRST_ROWS:
-            return False
-        rows, self.first = np.ma.masked_invalid(self.first), []
-        deviations = np.abs(rows - np.ma.median(rows, axis=0))
-        self.typical = np.ma.median(np.ma.masked_equal(deviations, 0), axis=0).filled(np.nan)
-        # A sentinel may fill a whole step, so each is judged by the rows that are well below it.
-        usual = np.ma.masked_where((deviations > deviations.max(axis=0) / 2).filled(True), rows)
-        low, high = usual.min(axis=0).filled(np.nan), usual.max(axis=0).filled(np.nan)
-        is_wild = _is_wild(rows.filled(np.nan), low, high, self.typical)
-        kept = np.ma.masked_where(is_wild, rows)
-        self.low, self.high = kept.min(axis=0).filled(np.inf), kept.max(axis=0).filled(-np.inf)
-        return bool(is_wild.any())
+        """Take in a table. True if it completes some first values, and one of those proves wild."""
+        if self.low is None:
+            self.low, self.high, self.typical = np.full((3, *table.shape[1:]), np.nan)
+            self.first = [[] for _ in range(self.low.size)]
+        is_unset, has_wild = np.isnan(self.typical), False
+        self.low = np.where(is_unset, self.low, np.fmin(self.low, np.fmin.reduce(table)))
+        self.high = np.where(is_unset, self.high, np.fmax(self.high, np.fmax.reduce(table)))
+        for k in np.flatnonzero(is_unset).tolist():
+            first, told = self.first[k], table.reshape(len(table), -1)[:, k]
+            for value in told[~np.isnan(told)].tolist():
+                if first.count(value) < MOST_REPEATS:
+                    first.append(value)
+                else:  # so that `holds` passes over it
+                    self.low.flat[k] = self.high.flat[k] = value
+            if len(first) >= FIRST_VALUES:
+                usual, self.typical.flat[k] = _without_wild(np.array(first))
+                self.low.flat[k], self.high.flat[k] = usual.min(), usual.max()
+                has_wild |= len(usual) < len(first)
+                first.clear()
+        return has_wild
 
 
-def _is_wild(table: Array, low: Any, high: Any, typical: Any) -> Any:
+def _without_wild(values: Array) -> tuple[Array, float]:
+    """The others, and their typical deviation. The farthest are judged by the nearer ones."""
+    deviations = np.abs(values - np.median(values))
+    typical = float(np.median(deviations[deviations > 0]))
+    values = values[np.argsort(deviations, kind="stable")]
+    for k in range(len(values) * 3 // 4, len(values)):
+        if _is_wild(values[k], values[:k].min(), values[:k].max(), typical, 0):
+            return values[:k], typical
+    return values, typical
+
+
+def _is_wild(table: Any, low: Any, high: Any, typical: Any, steps: int) -> Any:
+    late, early, most = WILD
+    least = max(late, early * FIRST_VALUES / max(steps, FIRST_VALUES))
     with np.errstate(all="ignore"):
         width = high - low
-        reach = width * np.fmax(WILD, np.square(width / typical / 4))
+        reach = width * np.clip(np.square(width / typical / 4), least, most)
         return (width > 0) & ((table < low - reach) | (table > high + reach))

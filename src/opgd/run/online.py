@@ -15,11 +15,12 @@ from opgd.learners.contract import Learner
 from opgd.run import diagnosis, saving
 from opgd.run.engine import Engine
 from opgd.run.loops import compiled_learner
-from opgd.run.observations import FIRST_ROWS, Range, as_table
+from opgd.run.observations import Range, as_table
 from opgd.run.state import MOST_EXACT_STEPS, new_memory
 from opgd.run.streams import generator
 
 CHECK_EVERY = 100  # steps between checks that the run is stable
+LAST_RESTART = 1000  # steps, beyond which a learner has too much to lose
 
 
 class Online:
@@ -125,7 +126,7 @@ class Online:
             if told is not None and not self._seen[name].holds(tables[name])
         }
         for name, table in () if checked else unusual.items():
-            for q, i, r in self._seen[name].wild(table):
+            for q, i, r in self._seen[name].wild(table, self._steps):
                 seen = self._seen[name]
                 raise InputError(
                     f"{name}[{self._used_rows[q, i]}][{i}] has {table[q, i, r]:g}, where earlier "
@@ -145,7 +146,7 @@ class Online:
         self._steps, self._asked = self._steps + 1, False
         if unusual and sum(self._seen[name].note(table) for name, table in unusual.items()):
             self._start_again()
-        if self._steps % CHECK_EVERY == 0:
+        if self._steps and self._steps % CHECK_EVERY == 0:
             self._warn_if_unstable()
 
     def _tables(self, data: Any, losses: Any) -> dict[str, Array]:
@@ -202,7 +203,8 @@ class Online:
     def _start_again(self) -> None:
         """The first observations cannot be judged as they come, and a few steps are no loss."""
         message = "one of the first observations was far outside the others"
-        if self._steps <= 2 * FIRST_ROWS:  # not a learner from a file that held no ranges
+        if self._steps <= LAST_RESTART:
+            self._steps = 0
             self._raw[:] = self._engine.first_state.view(np.uint8)
             self._state.x[:] = self._engine.game.first_action(self._rng)
             message += ", so the learner has forgotten them all and starts again"

@@ -102,7 +102,7 @@ class Result:
     @property
     def final(self) -> Array:
         """Each seed's last joint action."""
-        return self.actions[:, -1]
+        return self.actions[:, -1].copy()
 
     @property
     def equilibria(self) -> Array:

@@ -100,6 +100,7 @@ def simulate(
         first, others = next(iter(ran.doubts.values())), len(ran.doubts) - 1
         message = first + f" ({others} more seeds are unstable)" * (others > 0)
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    truth.note(ran.actions[:, -1])
     recorded = indices, iterations, ran.actions, ran.measures
     return Result(repr(learner), game.edges, *recorded, reason, ran.doubts, truth)
 

@@ -1,6 +1,7 @@
 """The equilibria from which a result's errors are measured."""
 
 import contextlib
+import itertools
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,16 @@ class Truth:
         self.rows: Array | None = None  #: the equilibria, once they are known
         self.how = ""  #: how they were found, or why there are none
         self.is_missing = False  #: whether a search was made, and found none
-        # What a copy cannot hold, such as a file or a database, may still change.
-        self._answers = self._ask() if game and game.response else None
+        self._ends: Any = ()
+        self._answers: list[bytes] | None = None
+
+    def note(self, ends: Array) -> None:
+        """What a copy cannot hold, such as a file or a class, may still change. So keep the game's
+        answers at some points, and where the first seeds ended, to compare with later.
+        """
+        if self.game is not None and self.game.response is not None:
+            self._ends = ends[:3].copy()
+            self._answers = self._ask()
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"game": None, "_answers": None}
@@ -31,7 +40,7 @@ class Truth:
         self.settle(ends)
         if self.rows is None:
             raise (NoEquilibriumError if self.is_missing else InputError)(self.how)
-        return self.rows
+        return self.rows.copy()
 
     def nearest(self, ends: Array) -> Array:
         """For each of the `ends`, the equilibrium nearest to it."""
@@ -51,7 +60,7 @@ class Truth:
     def _solve(self, game: Game, ends: Array) -> tuple[Array, str]:
         from opgd.equilibrium.reference import check_stated, equilibria_near
 
-        if game.response is not None and self._ask() != self._answers:
+        if self._answers is not None and self._ask() != self._answers:
             raise InputError(
                 "the game has changed since this run, through something that could not be copied, "
                 "such as a file or a class. Pass target=, or ask for the errors before changing it"
@@ -67,8 +76,8 @@ class Truth:
         game, answers = self.game, []
         assert game is not None
         rng = np.random.default_rng(0)
-        for i in range(max(game.agents, 3)):
-            x, agent = game.trial_point(rng), i % game.agents
+        trials = [(game.trial_point(rng), i % game.agents) for i in range(max(game.agents, 3))]
+        for x, agent in (*trials, *itertools.product(self._ends, range(game.agents))):
             with contextlib.suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
                 z = game.draw(agent, x, rng) if game.table else game.mean(agent, x)
                 loss = 0.0 if game.noisy_loss else game.loss_at(agent, x, z)
