@@ -178,3 +178,12 @@ def test_a_rare_shock_beyond_a_kink_counts(shock):
     loss, error = opgd.expected_loss(insured, [0], with_error=True)
     assert 0 < abs(loss - 0.005 * 0.6) < 3 * error
     assert opgd.nash(insured) == pytest.approx([1])
+
+
+def test_a_narrow_well_is_not_mistaken_for_rounding():
+    well = opgd.Game(
+        [opgd.Box(-1e3, 1e3, 2)],
+        response=lambda i, x: np.exp(-((x[0] - 30) ** 2) - (x[1] - 50) ** 2),
+        loss=lambda i, x, z: -z,
+    )
+    assert opgd.nash(well) == pytest.approx([30, 50])

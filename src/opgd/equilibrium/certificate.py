@@ -44,7 +44,7 @@ def examine(model: Model, x: Array) -> Verdict:
             return Verdict((losses[i] - least) / (allowed or 1e-300))
         nearby = local.region.neighbours(x, local.region.sizes(x) / 10, 2 * PAIRS)
         flat += not model.rough.changes(i, nearby).any()
-        if local.scales[i] and rounding > COARSEST * local.scales[i]:
+        if local.scales[i] and rounding > COARSEST * _variation(local, i, x, losses[i]):
             blurred_by = "rounding"
         elif _is_noisy(local, i, x):
             blurred_by = "sampling"
@@ -68,6 +68,15 @@ def loss_scale(local: Model, i: int, x: Array, rounding: float) -> float:
         elif change or scale:
             break
     return scale
+
+
+def _variation(local: Model, i: int, x: Array, loss: float) -> float:
+    """How much the loss changes near x. Around a narrow well, only changes from x itself show."""
+    own, loss_of = local.game.slices[i], local.deviation(i, x)
+    if local.scales[i] > abs(loss) * 1e-6:
+        return local.scales[i]
+    actions = local.region.neighbours(x, local.region.unit / 2, PAIRS)[:, own]
+    return max(local.scales[i], typical_size([loss_of(action) - loss for action in actions]))
 
 
 def _rounding(local: Model, i: int, x: Array, loss: float) -> float:
