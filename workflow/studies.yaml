@@ -2,7 +2,7 @@
 
 studies: [narang, bandit, dfo, horizon, bounds, readings, fit_quality, audit, shopping, routes, uncertainty]
 
-# What each study's verdicts ask for.
+# What each study's findings are compared with.
 targets:
   narang_error: 1e-3 # relative squared error of OPGD
   bandit_error: {linear: 1e-3, sine: 2e-3}
@@ -21,7 +21,7 @@ audit:
 
 routes:
   least_rides: 30 # of each company inside the window, before any scaling
-  least_routes: 10 # for a verdict
+  least_routes: 10 # for an answer
   count_scale: 1 # multiplies the counts, to let an excerpt stand in for its full data
 
 uncertainty:

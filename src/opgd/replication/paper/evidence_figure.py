@@ -73,4 +73,4 @@ def _published(ax: Any, iterations: Any, values: Any, series: str) -> None:
 def _guide(ax: Any, curve: Any, exponent: float, formula: str, beyond: float) -> None:
     last = curve.iterations[-1]
     t = np.array([max(1, last / 30), last * beyond])
-    ax.plot(t, 1.6 * curve.mean[-1] * (t / last) ** exponent, label=f"Rate {formula}", **GUIDE)
+    ax.plot(t, 2.2 * curve.mean[-1] * (t / last) ** exponent, label=f"Rate {formula}", **GUIDE)

@@ -26,7 +26,7 @@ def draw(findings: Path, verdicts: Path, route_share: float, figure: Paths) -> d
     shares, leads, costs = panels.values()
     first, second = (name.replace("\n", " ") for name in company_labels(found["companies"], 28))
     scale = found["count_scale"]
-    shares.set_title(f"(a) {tally}" + f"\nAll counts are multiplied by {scale:.4g}" * (scale != 1))
+    shares.set_title(f"(a) {tally}" + f".\nAll counts are multiplied by {scale:.4g}" * (scale != 1))
     leads.set_title(textwrap.fill(f"(b) {second}'s revenue less {first}'s", 40))
     costs.set_title("(c) Social cost")
     if not ran:
