@@ -128,7 +128,17 @@ class Calls:
         def explore(x: Array, rng: Generator) -> None:
             store(x, exploration(rng))
 
-        self.sample = markov if transition else custom if user_sample else gaussian
+        sample, agents = markov if transition else custom if user_sample else gaussian, space.agents
+
+        @calls_game
+        def in_turn(x: Array, out: Array, noise: Array, rng: Generator, extra: Any) -> None:
+            for i in range(agents):
+                sample(i, x, out[i], noise, rng, extra)
+
+        #: `sample(i, x, z, noise, rng, extra)` draws agent i's data. A chain steps on from `z`.
+        self.sample = sample
+        #: `sample_all(x, out, noise, rng, extra)` does so for all agents, each in a row of `out`.
+        self.sample_all = in_turn
         self.loss = loss
         self.derived_gradients = derived
         self.gradients = supplied if loss_gradient else derived

@@ -101,6 +101,8 @@ class Game(ActionSpace):
         self.equilibrium = (
             None if equilibrium is None else self.feasible(equilibrium, "equilibrium")
         )
+        #: If batched, `draw_batch(X, rng)` gives data by row of X, agent and value in one call.
+        self.draw_batch: Function | None = None
         self.packed_parameters = None
         self.extra: tuple[Any, ...] = ()  #: what follows each function's usual arguments
         if parameters:

@@ -1,6 +1,16 @@
+from .classification import one_class_responds as one_class_responds
+from .classification import strategic_classification as strategic_classification
+from .markets import cournot as cournot
+from .markets import gaussian_pricing as gaussian_pricing
+from .markets import logit3 as logit3
+from .markets import logit8 as logit8
+from .markets import price_shopping as price_shopping
+from .markets import price_war as price_war
 from .markov import pricing as pricing
+from .markov import quartic as quartic
 from .markov import regression as regression
 from .origins import narang as narang
+from .prediction import strategic_prediction as strategic_prediction
 from .synthetic import bernoulli as bernoulli
 from .synthetic import cosine as cosine
 from .synthetic import linear as linear

@@ -99,3 +99,34 @@ def regression(renewal: float = 0.25, absolute: bool = False) -> Game:
 def regression_risk(theta: Array) -> Array:
     """‖θ − θ₀‖² + κ² ⟨θ, θ₀⟩² + 1, along the last axis."""
     return np.square(theta - TRUE_WEIGHTS).sum(axis=-1) + (SHIFT * theta @ TRUE_WEIGHTS) ** 2 + 1
+
+
+def quartic(renewal: float = 0.5) -> Game:
+    """One number θ with loss zθ(3θ² − 8θ − 48)/12, where W has the mean θ. It starts at 6.
+
+    The expected loss is stationary at 4 (the optimum), at 0 and at −2 (a local minimum).
+
+    Args:
+        renewal: γ.
+
+    >>> quartic().equilibrium
+    array([4.])
+    """
+
+    def transition(i: int, x: Array, z: float, rng: Generator, p: Any) -> float:
+        return z + p.renewal * (x[0] + p.spread * rng.standard_normal() - z)
+
+    def cubic(theta: float) -> float:
+        return theta * (3 * theta**2 - 8 * theta - 48) / 12
+
+    return Game(
+        [Box(-np.inf, np.inf)],
+        transition=transition,
+        initial_data=[0.0],
+        response=lambda i, x, p: x[0],
+        loss=lambda i, x, z, p: z * cubic(x[0]),
+        loss_gradient=lambda i, x, z, p: (z * (9 * x[0] ** 2 - 16 * x[0] - 48) / 12, cubic(x[0])),
+        start=[6.0],
+        parameters=_chain(renewal),
+        equilibrium=[4.0],
+    )
