@@ -35,11 +35,21 @@ class PowerLaw:
         """The form that `value_at` reads."""
         return np.array([self.scale, self.offset, self.power], dtype=float)
 
+    @staticmethod
+    def of(schedule: "Schedule") -> "PowerLaw":
+        """The schedule itself, or the constant one that a number stands for."""
+        return schedule if isinstance(schedule, PowerLaw) else PowerLaw(schedule, power=0)
+
+
+Schedule = PowerLaw | float
+
 
 @lean
 def value_at(schedule: Any, t: Any) -> Any:
     if schedule[2] == 1:  # a division is ten times cheaper than a power
         return schedule[0] / (t + schedule[1])
+    if schedule[2] == 0:
+        return schedule[0] + 0.0 * t
     return schedule[0] * (t + schedule[1]) ** -schedule[2]
 
 

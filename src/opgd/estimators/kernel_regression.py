@@ -9,7 +9,7 @@ from opgd.estimators.expansion import Nystrom, exact
 from opgd.estimators.fourier import Fourier
 from opgd.estimators.kernels import Gaussian, Kernel, PeriodicSpline
 from opgd.estimators.regression import Estimator, Shape, regression
-from opgd.schedules import PowerLaw, ridge_path
+from opgd.schedules import Schedule, ridge_path
 
 Features = Fourier | Nystrom | None
 
@@ -19,8 +19,8 @@ def kernel_regression(
     points: Array,
     kernel: Kernel | None,
     features: Features,
-    step: PowerLaw | None,
-    ridge: PowerLaw | None,
+    step: Schedule | None,
+    ridge: Schedule | None,
     first_row: int = 0,
 ) -> Estimator:
     """Whatever is None is chosen to suit `points`, a sample of the inputs."""

@@ -8,7 +8,7 @@ import numpy as np
 from opgd.arrays import Array, Function, Record
 from opgd.compiler.primitives import inlined, lean
 from opgd.fields import Scratch
-from opgd.schedules import PowerLaw, value_at
+from opgd.schedules import PowerLaw, Schedule, value_at
 
 SMALLEST_SCALE = 1e-50
 FADING = 0.98  # of the running sums that tell whether an estimate has exploded
@@ -67,7 +67,7 @@ def rescale_weights(model: Record, memory: Array, i: int, factor: float) -> None
 
 
 def regression(
-    held: Representation, shape: Shape, step: PowerLaw, ridge: PowerLaw | None = None
+    held: Representation, shape: Shape, step: Schedule, ridge: Schedule | None = None
 ) -> Estimator:
     """fᵢ ← (1 − νλ) fᵢ − ν (fᵢ(u) − y) K(u, ·), kept as scale[i] × gᵢ so that shrinking is O(1)."""
     agents, _, outputs = shape
@@ -110,8 +110,8 @@ def regression(
 
     fields = {
         **held.fields,
-        "step": step.packed(),
-        "ridge": (ridge or PowerLaw(0)).packed(),
+        "step": PowerLaw.of(step).packed(),
+        "ridge": PowerLaw.of(ridge or PowerLaw(0)).packed(),
         "scale": np.ones(agents),
         "skips": Scratch(
             np.zeros(agents, np.int64)

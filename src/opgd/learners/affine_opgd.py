@@ -15,7 +15,7 @@ from opgd.learners.contract import (
     opgd_method,
     response_shape,
 )
-from opgd.schedules import PowerLaw
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,10 +28,12 @@ class AffineOPGD(Learner):
     Args:
         step_size: η.
         model_step: ν. By default it is scaled to those features.
+        batch: The samples whose gradients one update averages.
     """
 
-    step_size: PowerLaw = DEFAULT_STEP
-    model_step: PowerLaw | None = None
+    step_size: Schedule = DEFAULT_STEP
+    model_step: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
         shape, points = response_shape(game), exploration_sample(game)
@@ -40,4 +42,4 @@ class AffineOPGD(Learner):
         features = np.column_stack([(points - centre) / spread, np.ones(len(points))])
         model_step = self.model_step or stable_step(features)
         estimator = regression(linear(shape, (centre, spread)), shape, model_step)
-        return opgd_method(game, self.step_size, estimator)
+        return opgd_method(game, self.step_size, self.batch, estimator)

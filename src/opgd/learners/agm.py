@@ -13,9 +13,10 @@ from opgd.learners.contract import (
     Learner,
     Method,
     descent,
+    descent_fields,
     response_shape,
 )
-from opgd.schedules import PowerLaw
+from opgd.schedules import PowerLaw, Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,11 +31,13 @@ class AGM(Learner):
         step_size: η.
         perturbation: The standard deviation of each coordinate of u.
         model_step: ν. By default it is scaled to the perturbation.
+        batch: The samples whose gradients one update averages.
     """
 
-    step_size: PowerLaw = DEFAULT_STEP
+    step_size: Schedule = DEFAULT_STEP
     perturbation: float = 0.3
-    model_step: PowerLaw | None = None
+    model_step: Schedule | None = None
+    batch: int = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,7 +47,7 @@ class AGM(Learner):
         agents, size, data_size = shape = response_shape(game)
         model_step = self.model_step or PowerLaw(2 / self.perturbation**2, 2 * (size + 2))
         estimator = regression(linear(shape), shape, model_step)
-        learn, descend = estimator.learn, descent(game, estimator)
+        learn, descend = estimator.learn, descent(game, estimator, self.batch)
 
         @lean
         def propose(state: Record, memory: Array, t: int) -> None:
@@ -62,9 +65,10 @@ class AGM(Learner):
                     state.explored_data[i, r] = state.data[1, i, r] - state.data[0, i, r]
             learn(state.model, memory, state.explored, state.explored_data, t)
 
-        fields = {
-            "step_size": self.step_size.packed(),
+        fields = descent_fields(game, self.step_size, self.batch) | {
             "perturbation": float(self.perturbation),
             "model": estimator.fields,
         }
-        return Method(fields, update, propose, plays=2, draws=size, models=(RESPONSE_MODEL,))
+        return Method(
+            fields, update, propose, plays=2, draws=size, models=(RESPONSE_MODEL,), batch=self.batch
+        )

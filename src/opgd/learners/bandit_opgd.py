@@ -1,6 +1,7 @@
 """OPGD that sees only data and loss values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from opgd.fields import Scratch
 from opgd.game import Game
 from opgd.learners.contract import Learner, Method, Model, exploration_sample
 from opgd.learners.kernel_opgd import KernelOPGD
-from opgd.schedules import PowerLaw
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,16 +31,19 @@ class BanditOPGD(Learner):
         loss_features: As `KernelOPGD`'s `features`.
         loss_step: s. By default it is scaled to the kernel's size.
         loss_ridge: ι, likewise.
+        batch: If above 1, it replaces the batch of `first_order`.
     """
 
     first_order: Learner = KernelOPGD()  # noqa: RUF009 (it is frozen)
     loss_kernel: Kernel | None = None
     loss_features: Features = None
-    loss_step: PowerLaw | None = None
-    loss_ridge: PowerLaw | None = None
+    loss_step: Schedule | None = None
+    loss_ridge: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
-        inner = self.first_order.build(game)
+        batched: dict[str, Any] = {"batch": self.batch} if self.batch > 1 else {}
+        inner = replace(self.first_order, **batched).build(game)
         if not inner.explores or inner.feedback != "gradients":
             raise InputError("first_order must be LinearOPGD, AffineOPGD or KernelOPGD")
         agents, size, data_size, edges = game.agents, game.size, game.data_size, game.edges
@@ -79,8 +83,8 @@ class BanditOPGD(Learner):
         }
         rows = inner.memory_rows + estimator.memory_rows
         models = (*inner.models, Model("loss_model", "loss", "loss_step"))
-        return Method(
-            fields, update, feedback="losses", explores=True, memory_rows=rows, models=models
+        return replace(
+            inner, fields=fields, update=update, feedback="losses", memory_rows=rows, models=models
         )
 
     def _sample(self, game: Game) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from opgd.game import Game
 from opgd.learners.contract import Learner, Method
 from opgd.learners.dfo import DFO
-from opgd.schedules import PowerLaw
+from opgd.schedules import PowerLaw, Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,12 +18,16 @@ class DerivativeFree(Learner):
     Args:
         step_size: η.
         radius: δ. By default it falls as t^(−¼) from the largest that fits.
+        batch: The directions that one update averages. A step is still one sample.
     """
 
-    step_size: PowerLaw = PowerLaw(1, offset=20)  # noqa: RUF009 (it is frozen)
-    radius: PowerLaw | None = None
+    step_size: Schedule = PowerLaw(1, offset=20)  # noqa: RUF009 (it is frozen)
+    radius: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
         room = min(each.inradius for each in game.actions)
         radius = self.radius or PowerLaw(room if game.bounded else min(room, 1), 1, 1 / 4)
-        return DFO(forgetting=0, mixing=0, step_size=self.step_size, radius=radius).build(game)
+        return DFO(
+            forgetting=0, mixing=0, step_size=self.step_size, radius=radius, batch=self.batch
+        ).build(game)

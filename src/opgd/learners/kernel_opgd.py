@@ -13,7 +13,7 @@ from opgd.learners.contract import (
     opgd_method,
     response_shape,
 )
-from opgd.schedules import PowerLaw
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,15 +29,17 @@ class KernelOPGD(Learner):
         step_size: η.
         model_step: ν. By default it is scaled to the kernel's size.
         ridge: λ, likewise.
+        batch: The samples whose gradients one update averages.
     """
 
     kernel: Kernel | None = None
     features: Features = None
-    step_size: PowerLaw = DEFAULT_STEP
-    model_step: PowerLaw | None = None
-    ridge: PowerLaw | None = None
+    step_size: Schedule = DEFAULT_STEP
+    model_step: Schedule | None = None
+    ridge: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
         settings = self.kernel, self.features, self.model_step, self.ridge
         estimator = kernel_regression(response_shape(game), exploration_sample(game), *settings)
-        return opgd_method(game, self.step_size, estimator)
+        return opgd_method(game, self.step_size, self.batch, estimator)

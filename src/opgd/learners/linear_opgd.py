@@ -13,7 +13,7 @@ from opgd.learners.contract import (
     opgd_method,
     response_shape,
 )
-from opgd.schedules import PowerLaw
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +25,7 @@ class LinearOPGD(Learner):
     Args:
         step_size: η.
         model_step: ν. By default it is scaled to the exploration distribution.
+        batch: The samples whose gradients one update averages.
 
     >>> import opgd
     >>> result = opgd.simulate(opgd.games.linear(), LinearOPGD(), steps=10_000, seeds=20)
@@ -32,10 +33,13 @@ class LinearOPGD(Learner):
     array([0.5, 1. ])
     """
 
-    step_size: PowerLaw = DEFAULT_STEP
-    model_step: PowerLaw | None = None
+    step_size: Schedule = DEFAULT_STEP
+    model_step: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
         shape = response_shape(game)
         model_step = self.model_step or stable_step(exploration_sample(game))
-        return opgd_method(game, self.step_size, regression(linear(shape), shape, model_step))
+        return opgd_method(
+            game, self.step_size, self.batch, regression(linear(shape), shape, model_step)
+        )

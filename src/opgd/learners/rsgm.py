@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from opgd.game import Game
-from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent
-from opgd.schedules import PowerLaw
+from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent, descent_fields
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,10 +16,13 @@ class RSGM(Learner):
 
     Args:
         step_size: η.
+        batch: The samples whose gradients one update averages.
     """
 
     goal = "stable_point"
-    step_size: PowerLaw = DEFAULT_STEP
+    step_size: Schedule = DEFAULT_STEP
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
-        return Method({"step_size": self.step_size.packed()}, descent(game))
+        fields = descent_fields(game, self.step_size, self.batch)
+        return Method(fields, descent(game, batch=self.batch), batch=self.batch)

@@ -6,8 +6,8 @@ from opgd.arrays import Array, Record
 from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent
-from opgd.schedules import PowerLaw
+from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent, descent_fields
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,14 +18,17 @@ class SGM(Learner):
 
     Args:
         step_size: η.
+        batch: The samples whose gradients one update averages.
     """
 
-    step_size: PowerLaw = DEFAULT_STEP
+    step_size: Schedule = DEFAULT_STEP
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
         if game.response is None:
             raise InputError("SGM differentiates the mean response: give Game(response=...)")
-        agents, edges, data_size, descend = game.agents, game.edges, game.data_size, descent(game)
+        agents, edges, data_size = game.agents, game.edges, game.data_size
+        descend = descent(game, batch=self.batch)
 
         @lean
         def update(state: Record, memory: Array, t: int) -> None:
@@ -35,5 +38,5 @@ class SGM(Learner):
                         state.gradient[k] += state.jacobian[k, r] * state.data_gradient[i, r]
             descend(state, memory, t)
 
-        fields = {"step_size": self.step_size.packed()}
-        return Method(fields, update, feedback="gradients and jacobian")
+        fields = descent_fields(game, self.step_size, self.batch)
+        return Method(fields, update, feedback="gradients and jacobian", batch=self.batch)

@@ -21,7 +21,7 @@ def build(spec: Any) -> Any:
     """The object for a mapping: a `learner`, a `kind` of part, or else a `PowerLaw`.
 
     >>> build({"learner": "RSGM", "step_size": {"scale": 5, "offset": 10}})
-    RSGM(step_size=PowerLaw(scale=5, offset=10, power=1.0))
+    RSGM(step_size=PowerLaw(scale=5, offset=10, power=1.0), batch=1)
     """
     if not isinstance(spec, Mapping):
         return spec
