@@ -311,6 +311,27 @@ class Gaussian(_Radial):
         return gaussian
 
 
+import os
+
+W = tuple(eval(os.environ.get("KW", "(0.25,0.25,0.25,0.25)")))
+
+
+@dataclass(frozen=True)
+class Multiscale(_Radial):
+    """A constant plus Gaussians of 1, ½ and ¼ times the `bandwidth`, for one exponential."""
+
+    def profile(self) -> Function:
+        @lean
+        def multiscale(s: Any) -> Any:
+            wide = decay(0.5 * s)
+            middle = (wide * wide) * (wide * wide)
+            narrow = (middle * middle) * (middle * middle)
+            value = W[0] + W[1] * wide + W[2] * middle + W[3] * narrow
+            return value, -0.5 * W[1] * wide - 2 * W[2] * middle - 8 * W[3] * narrow
+
+        return multiscale
+
+
 @dataclass(frozen=True)
 class Matern(_Radial):
     """The Matérn kernel with `smoothness` 1.5, 2.5, 3.5, ...; at 0.5 it has no gradient."""

@@ -10,17 +10,17 @@ from opgd.fields import Scratch
 from opgd.schedules import PowerLaw
 
 
-def linear(shape: Shape, standardise: tuple[Array, Array] | None = None) -> Representation:
-    """Weights on φ(u) = u or, given `(centre, spread)`, on φ(u) = ((u − centre) / spread, 1)."""
+def linear(
+    shape: Shape, spread: Array | None = None, centre: Array | None = None
+) -> Representation:
+    """Weights on φ(u) = u, on u / spread or, given a centre too, on ((u − centre) / spread, 1)."""
     agents, inputs, outputs = shape
-    affine = standardise is not None
-    features = inputs + affine
-    centre, spread = standardise or (np.zeros(inputs), np.ones(inputs))
+    scaled, features = spread is not None, inputs + (centre is not None)
 
     @vectorised
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:
         for k in range(inputs):
-            model.features[k] = (u[k] - model.centre[k]) * model.gain[k] if affine else u[k]
+            model.features[k] = (u[k] - model.centre[k]) * model.gain[k] if scaled else u[k]
         for r in range(outputs):
             total = 0.0
             for f in range(features):
@@ -39,12 +39,12 @@ def linear(shape: Shape, standardise: tuple[Array, Array] | None = None) -> Repr
         for r in range(outputs):
             weights, gain = model.weights[i, r, first:], model.gain[first:]
             for k in range(len(out)):
-                out[k] += model.value[r] * weights[k] * (gain[k] if affine else 1.0)
+                out[k] += model.value[r] * weights[k] * (gain[k] if scaled else 1.0)
 
     fields = {
         "weights": np.zeros((agents, outputs, features)),
-        "centre": centre,
-        "gain": 1 / spread,
+        "centre": np.zeros(inputs) if centre is None else centre,
+        "gain": np.ones(inputs) if spread is None else 1 / spread,
         "features": Scratch(np.ones(features)),
     }
     return Representation(fields, predict, add, pull_back, rescale_weights)

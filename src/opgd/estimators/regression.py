@@ -9,6 +9,7 @@ from opgd.arrays import Array, Function, Record
 from opgd.compiler.primitives import inlined, lean
 from opgd.fields import Scratch
 from opgd.schedules import PowerLaw, Schedule, value_at
+from opgd.tally import new_tally, record
 
 SMALLEST_SCALE = 1e-50
 FADING = 0.98  # of the running sums that tell whether an estimate has exploded
@@ -50,11 +51,15 @@ class Estimator(NamedTuple):
     """`learn(model, memory, points, targets, t)` takes one step for every agent, and
     `pull_back(model, memory, i, x, direction, first, out)` adds Jᵀ·direction to `out`, where J
     is the Jacobian of agent i's estimate in the coordinates from `first` on.
+
+    `test(model, memory, i, x, observed, target, t)` tallies by how much the estimate misses what
+    was observed at x, and a `target` of `learn`, whose spread says how much of a miss matters.
     """
 
     fields: dict[str, Any]
     learn: Function
     pull_back: Function
+    test: Function
     memory_rows: int
 
 
@@ -108,15 +113,27 @@ def regression(
             model.value[r] = direction[r] * (1.0 if rescale is None else model.scale[i])
         pull_back_held(model, memory, i, x, first, out)
 
+    @lean
+    def test(
+        model: Record, memory: Array, i: int, x: Array, observed: Array, target: Array, t: int
+    ) -> None:
+        if not model.skips[i]:
+            predict(model, memory, i, x)
+            for r in range(outputs):
+                record(model.miss_tally[i, r], observed[r] - model.scale[i] * model.value[r], t)
+                record(model.target_tally[i, r], target[r], t)
+
     fields = {
         **held.fields,
         "step": PowerLaw.of(step).packed(),
         "ridge": PowerLaw.of(ridge or PowerLaw(0)).packed(),
         "scale": np.ones(agents),
+        "miss_tally": new_tally(agents, outputs),
+        "target_tally": new_tally(agents, outputs),
         "skips": Scratch(
             np.zeros(agents, np.int64)
         ),  # set for an agent whose observation is missing
         "value": Scratch(np.zeros(outputs)),
         "fit": Scratch(np.zeros(2)),  # recent sums of |residual| and of |target|
     }
-    return Estimator(fields, learn, pull_back, held.memory_rows)
+    return Estimator(fields, learn, pull_back, test, held.memory_rows)

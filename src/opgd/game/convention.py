@@ -37,8 +37,12 @@ class DataLayout(NamedTuple):
 @unchecked
 def stencil(value: float, low: float, high: float, share: float) -> tuple[float, float]:
     """Two points around `value` within the bounds, beyond which a game may be undefined."""
-    value, unit = float(value), high - low if high - low < 1 else 1.0
-    step = share * (abs(value) if abs(value) > unit else unit)
+    value, width = float(value), high - low
+    if width < np.inf:  # neither a far origin nor a wide set may swamp the step
+        size = min(max(abs(value), min(width, 1.0), 1e-6 * width), 100 * width)
+    else:  # a small value may be in small units, unless it is a rounded zero
+        size = max(abs(value), min(1000 * abs(value), 1.0) if abs(value) > 1e-12 else 1.0)
+    step = share * size
     left, right = value - step, value + step
     return left if left > low else low, right if right < high else high
 

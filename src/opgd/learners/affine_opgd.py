@@ -6,9 +6,9 @@ import numpy as np
 
 from opgd.estimators.linear import linear, stable_step
 from opgd.estimators.regression import regression
+from opgd.estimators.standardised import spread_of
 from opgd.game import Game
 from opgd.learners.contract import (
-    DEFAULT_STEP,
     Learner,
     Method,
     exploration_sample,
@@ -26,20 +26,19 @@ class AffineOPGD(Learner):
     the exploration distribution, so that ν does not depend on the actions' units.
 
     Args:
-        step_size: η.
+        step_size: η. By default the steps scale themselves, and their average is reported.
         model_step: ν. By default it is scaled to those features.
         batch: The samples whose gradients one update averages.
     """
 
-    step_size: Schedule = DEFAULT_STEP
+    step_size: Schedule | None = None
     model_step: Schedule | None = None
     batch: int = 1
 
     def build(self, game: Game) -> Method:
         shape, points = response_shape(game), exploration_sample(game)
-        centre = points.mean(axis=0)
-        spread = np.where(np.ptp(points, axis=0) > 0, points.std(axis=0), 1.0)
+        centre, spread = points.mean(axis=0), spread_of(points)
         features = np.column_stack([(points - centre) / spread, np.ones(len(points))])
         model_step = self.model_step or stable_step(features)
-        estimator = regression(linear(shape, (centre, spread)), shape, model_step)
+        estimator = regression(linear(shape, spread, centre), shape, model_step)
         return opgd_method(game, self.step_size, self.batch, estimator)

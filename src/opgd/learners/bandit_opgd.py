@@ -16,6 +16,7 @@ from opgd.game import Game
 from opgd.learners.contract import Learner, Method, Model, exploration_sample
 from opgd.learners.kernel_opgd import KernelOPGD
 from opgd.schedules import Schedule
+from opgd.tally import LOOK_EVERY
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,11 +27,11 @@ class BanditOPGD(Learner):
 
     Args:
         first_order: The learner that receives those gradients; it sets η and the response model.
-        loss_kernel: R, on the points (x, z). By default a Gaussian scaled to the game, which a
-            live system cannot provide.
+        loss_kernel: R, on the points (x, z). By default as `KernelOPGD`'s, scaled to a sample of
+            the game, which a live system cannot provide.
         loss_features: As `KernelOPGD`'s `features`.
         loss_step: s. By default it is scaled to the kernel's size.
-        loss_ridge: ι, likewise.
+        loss_ridge: ι. By default there is none.
         batch: If above 1, it replaces the batch of `first_order`.
     """
 
@@ -49,8 +50,11 @@ class BanditOPGD(Learner):
         agents, size, data_size, edges = game.agents, game.size, game.data_size, game.edges
         shape = Shape(agents, size + data_size, 1)
         settings = self.loss_kernel, self.loss_features, self.loss_step, self.loss_ridge
-        estimator = kernel_regression(shape, self._sample(game), *settings, inner.memory_rows)
-        learn, pull_back, first_order_update = estimator.learn, estimator.pull_back, inner.update
+        estimator = kernel_regression(
+            shape, self.typical_points(game), *settings, inner.memory_rows
+        )
+        learn, pull_back, test = estimator.learn, estimator.pull_back, estimator.test
+        first_order_update = inner.update
         one = np.ones(1)
 
         @lean
@@ -66,9 +70,13 @@ class BanditOPGD(Learner):
                 state.loss_targets[i, 0] = state.explored_losses[i]
             learn(state.loss_model, memory, points, state.loss_targets, t)
             for i in range(agents):
-                join(points[i], state.x, state.data[0, i])
+                point, model = points[i], state.loss_model
+                join(point, state.played[0], state.data[0, i])
                 slopes[:] = 0.0
-                pull_back(state.loss_model, memory, i, points[i], one, edges[i], slopes[edges[i] :])
+                if not state.engine.resting[i]:
+                    pull_back(model, memory, i, point, one, edges[i], slopes[edges[i] :])
+                    if t % LOOK_EVERY == 0:
+                        test(model, memory, i, point, state.losses[0, i:], state.loss_targets[i], t)
                 for k in range(edges[i], edges[i + 1]):
                     state.gradient[k] = slopes[k]
                 for r in range(data_size):
@@ -87,7 +95,7 @@ class BanditOPGD(Learner):
             inner, fields=fields, update=update, feedback="losses", memory_rows=rows, models=models
         )
 
-    def _sample(self, game: Game) -> Array:
+    def typical_points(self, game: Game) -> Array:
         """Typical points (x, z). A live system has no data yet."""
         actions = exploration_sample(game)
         data = np.zeros((len(actions), game.data_size))

@@ -15,6 +15,7 @@ the state holds the learner's own fields, which must have other names, and these
     data_gradient[n, p]     ∇_zℓᵢ at played[0]
     jacobian[d, p]          the true ∂fᵢ/∂xᵢ at played[0], if the method asks for it
     diverged[1]             set to stop the run
+    progress                what `note_gradient` keeps for the diagnosis
 """
 
 import dataclasses
@@ -22,7 +23,7 @@ import math
 import numbers
 import typing
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -32,10 +33,13 @@ from opgd.compiler.primitives import inlined, lean
 from opgd.errors import InputError
 from opgd.estimators.regression import Estimator, Shape
 from opgd.game import Game
+from opgd.learners.self_scaling import blocks, play_iterate, self_scaling_fields, self_scaling_move
 from opgd.schedules import PowerLaw, Schedule, value_at
+from opgd.tally import LOOK_EVERY, record
 
-#: Gives the rate 1/t on games that are at least ¼-strongly monotone.
+#: For a learner of one's own: the rate 1/t on games that are at least ¼-strongly monotone.
 DEFAULT_STEP = PowerLaw(4, offset=20)
+FIRST_LOOKS = 3  # those that show how large a gradient is before anything has been learnt
 
 
 @lean
@@ -133,14 +137,41 @@ def exploration_sample(game: Game) -> Array:
     return np.array([game.explore(rng) for _ in range(max(256, 16 * game.size))])
 
 
-def descent_fields(game: Game, step_size: Schedule, batch: int) -> dict[str, Any]:
-    """What `descent` keeps in the state."""
-    fields = {"step_size": PowerLaw.of(step_size).packed()}
-    return fields | ({"batch": batch, "batch_sum": np.zeros(game.size)} if batch > 1 else {})
+def action_ranges(game: Game) -> Array:
+    """Each coordinate's natural length, from which the defaults take their unit.
+
+    It is the width of an interval as spread out as the exploration. An unbounded coordinate that
+    is not explored has only its start to go by: its distance from a bound, or from 0, or else 1.
+    """
+    ranges, parts = game.high - game.low, blocks(game)
+    if game.exploration is not None or len(parts) < game.size:
+        points = exploration_sample(game) if game.exploration or game.bounded else np.zeros((1, 1))
+        spread = np.sqrt(12 * points.var(axis=0))
+        ranges = np.where(np.ptp(points, axis=0) > 0, spread, ranges)
+    if np.isinf(ranges).any():
+        bound = np.where(np.isfinite(game.low), game.low, np.nan_to_num(game.high, posinf=0))
+        distance = np.abs(game.first_action(np.random.default_rng(0)) - bound)
+        ranges = np.where(np.isinf(ranges), np.where(distance > 0, 2 * distance, 1), ranges)
+    for first, end, _ in parts if len(parts) < game.size else ():
+        ranges[first:end] = np.sqrt(np.mean(ranges[first:end] ** 2))
+    return ranges
 
 
 @lean
-def _gather(state: Record, t: int) -> int:
+def note_gradient(state: Record, point: Array, t: int) -> None:
+    """At a look, tally `state.gradient` and how far `point` has moved, to tell a run that creeps."""
+    progress = state.progress
+    for k in range(len(point)):
+        if t <= FIRST_LOOKS * LOOK_EVERY:
+            progress.first_gradient[k] = max(progress.first_gradient[k], abs(state.gradient[k]))
+        if t > 1:
+            record(progress.gradient_tally[k], state.gradient[k], t)
+            record(progress.move_tally[k], point[k] - progress.point[k], t)
+        progress.point[k] = point[k]
+
+
+@lean
+def gather(state: Record, t: int) -> int:
     """At a batch's end, leave its mean in `gradient` and return the update's number; else 0."""
     is_last = t % state.batch == 0
     for k in range(len(state.x)):
@@ -152,48 +183,78 @@ def _gather(state: Record, t: int) -> int:
     return t // state.batch if is_last else 0
 
 
-def descent(game: Game, estimator: Estimator | None = None, batch: int = 1) -> Function:
+def descent(
+    game: Game, estimator: Estimator | None = None, batch: int = 1, self_scaling: bool = False
+) -> Function:
     """`descend(state, memory, t)`: the projected step (4.2) of size `state.step_size`.
 
     With an estimator, whose fields are `state.model`, it first adds Jᵀ∇_zℓ to the gradient.
-    With a batch, it moves only on every `batch`-th call, along the mean gradient.
+    The other arguments need the fields that `gradient_play` declares.
     """
     agents, edges, size, pull_in = game.agents, game.edges, game.size, game.pull_in
+    # Numba drops a branch on None, so what a learner does not use need not compile.
     pull_back = estimator.pull_back if estimator else None
-    gather = _gather if batch > 1 else None
+    end_batch = gather if batch > 1 else None
+    move = self_scaling_move(game) if self_scaling else None
 
     @inlined
     def descend(state: Record, memory: Array, t: int) -> None:
+        point = state.x if move is None else state.iterate
         if pull_back is not None:
             for i in range(agents):
                 own = state.gradient[edges[i] : edges[i + 1]]
-                pull_back(state.model, memory, i, state.x, state.data_gradient[i], edges[i], own)
-        update = t
-        if gather is not None:
-            update = gather(state, t)
-            if not update:
-                return
-        step = value_at(state.step_size, update)
-        for k in range(size):
-            state.x[k] -= step * state.gradient[k]
-            if not math.isfinite(state.x[k]):  # checked here, as the projection would hide it
-                state.diverged[0] = True
-        pull_in(state.x, 0.0)
+                pull_back(state.model, memory, i, point, state.data_gradient[i], edges[i], own)
+        if t % LOOK_EVERY == 0 or t == 1:
+            note_gradient(state, point, t)
+        update = t if end_batch is None else end_batch(state, t)
+        if end_batch is None or update:
+            if move is not None:
+                move(state, update)
+            else:
+                step = value_at(state.step_size, update)
+                for k in range(size):
+                    state.x[k] -= step * state.gradient[k]
+                    if not math.isfinite(state.x[k]):  # here, as the projection would hide it
+                        state.diverged[0] = True
+                pull_in(state.x, 0.0)
 
     return descend
 
 
-def opgd_method(game: Game, step_size: Schedule, batch: int, estimator: Estimator) -> Method:
+def gradient_play(
+    game: Game, step_size: Schedule | None, batch: int, estimator: Estimator | None = None
+) -> Method:
+    """A method whose update is `descent`, for a learner to add to with `dataclasses.replace`.
+
+    It moves on every `batch`-th step, along the mean gradient. Without a step size it takes the
+    steps of `self_scaling`.
+    """
+    descend = descent(game, estimator, batch, self_scaling=step_size is None)
+    if step_size is None:
+        method = Method(self_scaling_fields(action_ranges(game)), descend, play_iterate)
+    else:
+        method = Method({"step_size": PowerLaw.of(step_size).packed()}, descend)
+    if batch > 1:
+        method.fields.update(batch=batch, batch_sum=np.zeros(game.size))
+    if estimator:
+        method.fields.update(model=estimator.fields)
+        method = replace(method, memory_rows=estimator.memory_rows, models=(RESPONSE_MODEL,))
+    return replace(method, batch=batch)
+
+
+def opgd_method(game: Game, step_size: Schedule | None, batch: int, estimator: Estimator) -> Method:
     """Algorithms 1 and 2: learn from the explored points, then descend."""
-    learn, descend = estimator.learn, descent(game, estimator, batch)
+    method = gradient_play(game, step_size, batch, estimator)
+    agents, learn, test, descend = game.agents, estimator.learn, estimator.test, method.update
 
     @inlined
     def update(state: Record, memory: Array, t: int) -> None:
+        if t % LOOK_EVERY == 0:
+            for i in range(agents):
+                if not state.engine.resting[i]:
+                    observed, explored = state.data[0, i], state.explored_data[i]
+                    test(state.model, memory, i, state.played[0], observed, explored, t)
         learn(state.model, memory, state.explored, state.explored_data, t)
         descend(state, memory, t)
 
-    fields = descent_fields(game, step_size, batch) | {"model": estimator.fields}
-    rows = estimator.memory_rows
-    return Method(
-        fields, update, explores=True, memory_rows=rows, models=(RESPONSE_MODEL,), batch=batch
-    )
+    return replace(method, update=update, explores=True)

@@ -1,10 +1,10 @@
 """Play from loss values alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opgd.game import Game
 from opgd.learners.contract import Learner, Method
-from opgd.learners.dfo import DFO
+from opgd.learners.dfo import DFO, widest_radius
 from opgd.schedules import PowerLaw, Schedule
 
 
@@ -16,18 +16,19 @@ class DerivativeFree(Learner):
     one sample, which Liu, Li and Wai call DFO-GD.
 
     Args:
-        step_size: η.
-        radius: δ. By default it falls as t^(−¼) from the largest that fits.
+        step_size: η. By default the steps scale themselves, as `DFO`'s do.
+        radius: δ. By default it is `DFO`'s or, with a given η, falls as t^(−¼) from the largest
+            that fits.
         batch: The directions that one update averages. A step is still one sample.
     """
 
-    step_size: Schedule = PowerLaw(1, offset=20)  # noqa: RUF009 (it is frozen)
+    step_size: Schedule | None = None
     radius: Schedule | None = None
     batch: int = 1
 
     def build(self, game: Game) -> Method:
-        room = min(each.inradius for each in game.actions)
-        radius = self.radius or PowerLaw(room if game.bounded else min(room, 1), 1, 1 / 4)
-        return DFO(
-            forgetting=0, mixing=0, step_size=self.step_size, radius=radius, batch=self.batch
-        ).build(game)
+        radius = self.radius
+        if radius is None and self.step_size is not None:
+            radius = PowerLaw(widest_radius(game), 1, 1 / 4)
+        settings = DFO(forgetting=0, mixing=0, step_size=self.step_size, radius=radius)
+        return replace(settings, batch=self.batch).build(game)

@@ -1,6 +1,7 @@
 """Derivative-free optimisation with Markov data."""
 
 import math
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,13 @@ from opgd.errors import InputError
 from opgd.fields import Scratch
 from opgd.game import Game
 from opgd.game.sets import jointly
-from opgd.learners.contract import Learner, Method
+from opgd.learners.contract import Learner, Method, action_ranges, note_gradient
+from opgd.learners.self_scaling import play_iterate, self_scaling_fields, self_scaling_move
 from opgd.schedules import PowerLaw, Schedule, value_at
+from opgd.tally import LOOK_EVERY
 
+RS = float(os.environ.get("RS", 0.5))
+BASELINE_EPOCHS = int(os.environ.get("BE", 4))  # over which the mean loss fades
 TABULATED = 256  # powers of λ; computing one costs a fifth of a step
 
 
@@ -29,10 +34,12 @@ class DFO(Learner):
     Args:
         forgetting: λ in [0, 1).
         mixing: ρ in [0, 1), the rate at which the chain forgets its state.
-        smooth: Picks the default schedules: the smooth ones, or those of Theorem D.1.
-        step_size: η by epoch; by default d^(−⅔) (1 + k)^(−⅔), with power ¾ if not smooth.
-        radius: δ by epoch; by default d^(⅓) (1 + k)^(−⅙), with d for d^(⅓) if not smooth, and
-            scaled down, together with the default η, to fit into small action sets.
+        smooth: Whether the default radius falls as k^(−⅙), or as k^(−¼) for a loss with kinks.
+        step_size: η by epoch. By default the steps scale themselves, one at each epoch's end, and
+            their average is reported. The recent mean loss is then subtracted from ℓ, and it is
+            θ + δu that is projected.
+        radius: δ by epoch. By default it falls from half of each coordinate's range or, with a
+            given η, from the largest that fits.
         batch: The epochs, each in its own direction, that one update averages.
     """
 
@@ -51,74 +58,159 @@ class DFO(Learner):
                 raise InputError(f"DFO's {name} must be below 1, not {value!r}")
 
     def build(self, game: Game) -> Method:
-        agents, edges, size, pull_in = game.agents, game.edges, game.size, game.pull_in
-        make_direction = jointly(game.actions, "make_direction")
-        freedom = np.array([float(each.freedom) for each in game.actions])
-        batched = self.batch > 1
-
-        @lean
-        def propose(state: Record, memory: Array, t: int) -> None:
-            if state.redraw[0]:
-                state.epoch += 1 if state.gathered == 0 else 0
-                length = state.epoch_scale * math.log(1 + state.epoch) if state.epoch_scale else 0.0
-                state.remaining = max(1, int(length + 1e-9))  # 2 ln 8 / ln 2 must floor to 6
-                state.margin = value_at(state.radius, state.epoch)
-                state.gain = value_at(state.step_size, state.epoch) / state.margin
-                make_direction(state.draws, 0.0)
-                pull_in(state.x, state.margin)
-            for k in range(size):
-                state.played[0, k] = state.x[k] + state.margin * state.draws[k]
-
-        @lean
-        def update(state: Record, memory: Array, t: int) -> None:
-            state.remaining -= 1
-            if state.remaining < TABULATED:
-                weight = state.gain * state.powers[state.remaining]
-            else:
-                weight = state.gain * state.forgetting**state.remaining
-            for i in range(agents):
-                length = weight * freedom[i] * state.losses[0, i]
-                if not math.isfinite(length):
-                    state.diverged[0] = True
-                for k in range(edges[i], edges[i + 1]):
-                    if batched:
-                        state.batch_sum[k] += length * state.draws[k]
-                    else:
-                        state.x[k] -= length * state.draws[k]
-            if batched and state.remaining == 0:
-                state.gathered = (state.gathered + 1) % state.batch
-                for k in range(size if state.gathered == 0 else 0):
-                    state.x[k] -= state.batch_sum[k] / state.batch
-                    state.batch_sum[k] = 0.0
-            pull_in(state.x, state.margin)
-            state.redraw[0] = state.remaining == 0
-
         slowest = max(self.mixing, self.forgetting)
-        fields = self._schedules(game) | {
+        fields = {
             "forgetting": float(self.forgetting),
             "epoch_scale": -2 / math.log(slowest) if slowest else 0.0,
             "powers": Scratch(float(self.forgetting) ** np.arange(TABULATED)),
             "epoch": 0,  # a batch of them counts as one
-            "batch": self.batch,
-            "gathered": 0,  # epochs of this batch that are over
-            "batch_sum": np.zeros(size),
             "remaining": 0,
-            "margin": 0.0,
-            "gain": 0.0,
+            "batch": self.batch,
+            "batch_epochs": 0,  # those of this batch that are over
+            "batch_sum": np.zeros(game.size),
+            "baseline": np.zeros(game.agents),  # each agent's recent loss
         }
-        return Method(fields, update, propose, feedback="losses", draws=size)
-
-    def _schedules(self, game: Game) -> dict[str, Any]:
-        d = max(each.freedom for each in game.actions)
+        power = 1 / 6 if self.smooth else 1 / 4
+        if self.step_size is None and self.radius is None:
+            return _self_scaling(game, fields, PowerLaw(RS, 1, power), relative=True)
+        radius = PowerLaw.of(self.radius or PowerLaw(widest_radius(game), 1, power))
         room = min(each.inradius for each in game.actions)
-        reach, power = (d ** (1 / 3), 2 / 3) if self.smooth else (d, 3 / 4)
-        radius = PowerLaw.of(self.radius or PowerLaw(min(reach, room), 1, 1 / 6))
-        # The iterates' variance goes as η/δ², so a radius cut to fit needs a smaller step.
-        shrink = 1 if self.radius else min(1, room / (2 * reach)) ** 2
-        step_size = self.step_size or PowerLaw(shrink * d ** (-2 / 3), 1, power)
         if not 0 < radius(1) <= room:
             raise InputError(
                 f"the first radius, {radius(1):g}, must be above 0 and fit into every action set "
                 f"(at most {room:g})"
             )
-        return {"step_size": PowerLaw.of(step_size).packed(), "radius": radius.packed()}
+        if self.step_size is None:
+            return _self_scaling(game, fields, radius, relative=False)
+        return _as_published(game, fields, radius, PowerLaw.of(self.step_size))
+
+
+def widest_radius(game: Game) -> float:
+    """The largest that fits into every action set and, if unbounded, into every range."""
+    room = min(each.inradius for each in game.actions)
+    return room if game.bounded else min(room, float(action_ranges(game).min()) / 2)
+
+
+@lean
+def _begin_epoch(state: Record) -> None:
+    state.epoch += 1 if state.batch_epochs == 0 else 0
+    length = state.epoch_scale * math.log(1 + state.epoch) if state.epoch_scale else 0.0
+    state.remaining = max(1, int(length + 1e-9))  # 2 ln 8 / ln 2 must floor to 6
+
+
+@lean
+def _count_sample(state: Record) -> float:
+    """Its weight, λ^(τ−m)."""
+    state.remaining -= 1
+    state.redraw[0] = state.remaining == 0
+    if state.remaining < TABULATED:
+        return state.powers[state.remaining]
+    return state.forgetting**state.remaining
+
+
+@lean
+def _ends_batch(state: Record) -> bool:
+    if state.remaining:
+        return False
+    state.batch_epochs = state.batch_epochs + 1 if state.batch_epochs + 1 < state.batch else 0
+    return state.batch_epochs == 0
+
+
+def _as_published(
+    game: Game, fields: dict[str, Any], radius: PowerLaw, step_size: PowerLaw
+) -> Method:
+    agents, edges, size, pull_in = game.agents, game.edges, game.size, game.pull_in
+    make_direction, batched = jointly(game.actions, "make_direction"), fields["batch"] > 1
+    freedom = np.array([float(each.freedom) for each in game.actions])
+
+    @lean
+    def propose(state: Record, memory: Array, t: int) -> None:
+        if state.redraw[0]:
+            _begin_epoch(state)
+            state.margin = value_at(state.radius, state.epoch)
+            state.gain = value_at(state.step_size, state.epoch) / state.margin
+            make_direction(state.draws, 0.0)
+            pull_in(state.x, state.margin)
+        for k in range(size):
+            state.played[0, k] = state.x[k] + state.margin * state.draws[k]
+
+    @lean
+    def look(state: Record, t: int) -> None:
+        """Only the diagnosis reads this gradient, so it may subtract the last look's loss."""
+        for i in range(agents):
+            loss = state.baseline[i] if state.engine.resting[i] else state.losses[0, i]
+            excess, state.baseline[i] = loss - state.baseline[i] if t > 1 else 0.0, loss
+            for k in range(edges[i], edges[i + 1]):
+                state.gradient[k] = excess * state.draws[k] / state.margin
+        state.progress.margin = state.margin
+        note_gradient(state, state.x, t)
+
+    @lean
+    def update(state: Record, memory: Array, t: int) -> None:
+        if t % LOOK_EVERY == 0 or t == 1:
+            look(state, t)
+        weight = state.gain * _count_sample(state)
+        moved = state.batch_sum if batched else state.x
+        for i in range(agents):
+            length = weight * freedom[i] * state.losses[0, i]
+            if not math.isfinite(length):
+                state.diverged[0] = True
+            for k in range(edges[i], edges[i + 1]):
+                moved[k] -= length * state.draws[k]
+        if batched and _ends_batch(state):
+            for k in range(size):
+                state.x[k] += state.batch_sum[k] / state.batch
+                state.batch_sum[k] = 0.0
+        pull_in(state.x, state.margin)
+
+    own = {"step_size": step_size.packed(), "radius": radius.packed(), "margin": 0.0, "gain": 0.0}
+    return Method(fields | own, update, propose, feedback="losses", draws=size)
+
+
+def _self_scaling(game: Game, fields: dict[str, Any], radius: PowerLaw, relative: bool) -> Method:
+    """`relative` says that the radius is a share of each coordinate's range."""
+    agents, edges, size, pull_in = game.agents, game.edges, game.size, game.pull_in
+    make_direction, move = jointly(game.actions, "make_direction"), self_scaling_move(game)
+
+    @lean
+    def propose(state: Record, memory: Array, t: int) -> None:
+        if state.redraw[0]:
+            _begin_epoch(state)
+            make_direction(state.draws, 0.0)
+            reach = value_at(state.radius, state.epoch)
+            for k in range(size):
+                state.radii[k] = reach * state.ranges[k] if relative else reach
+        play_iterate(state, memory, t)
+        for k in range(size):
+            state.played[0, k] += state.radii[k] * state.draws[k]
+        pull_in(state.played[0], 0.0)
+
+    @lean
+    def update(state: Record, memory: Array, t: int) -> None:
+        weight = _count_sample(state)
+        for i in range(agents):
+            loss, is_seen = state.losses[0, i], not state.engine.resting[i]
+            if not math.isfinite(loss):
+                state.diverged[0] = True
+            excess = loss - state.baseline[i] if is_seen and state.baseline_count[i] else 0.0
+            for k in range(edges[i], edges[i + 1]):
+                slope = excess * state.draws[k] / state.radii[k] if state.radii[k] else 0.0
+                state.gradient[k] = slope
+                state.batch_sum[k] += weight * slope
+            # Within an epoch the baseline must not learn of that epoch's direction.
+            if is_seen and state.remaining == 0:
+                state.baseline_count[i] = min(state.baseline_count[i] + 1, BASELINE_EPOCHS)
+                state.baseline[i] += (loss - state.baseline[i]) / state.baseline_count[i]
+        if t % LOOK_EVERY == 0 or t == 1:
+            note_gradient(state, state.iterate, t)
+        if _ends_batch(state):
+            for k in range(size):
+                state.gradient[k], state.batch_sum[k] = state.batch_sum[k], 0.0
+            move(state, state.epoch)
+
+    own = self_scaling_fields(action_ranges(game)) | {
+        "radius": radius.packed(),
+        "radii": np.zeros(size),
+        "baseline_count": np.zeros(agents, np.int64),
+    }
+    return Method(fields | own, update, propose, feedback="losses", draws=size)

@@ -6,7 +6,6 @@ from opgd.estimators.kernel_regression import Features, kernel_regression
 from opgd.estimators.kernels import Kernel
 from opgd.game import Game
 from opgd.learners.contract import (
-    DEFAULT_STEP,
     Learner,
     Method,
     exploration_sample,
@@ -23,18 +22,19 @@ class KernelOPGD(Learner):
     fᵢ ← fᵢ − ν ((fᵢ(u) − y) K(u, ·) + λfᵢ), then xᵢ ← P(xᵢ − η (∇ᵢℓᵢ + (∂ᵢfᵢ)ᵀ ∇_zℓᵢ)).
 
     Args:
-        kernel: K. By default a Gaussian scaled to the exploration distribution.
+        kernel: K. By default a constant plus Gaussians of three widths, scaled to each coordinate
+            of the explored points.
         features: `Nystrom(...)` or `Fourier(...)` for a constant cost per step. By default the
             expansion is exact, and step t costs O(t).
-        step_size: η.
+        step_size: η. By default the steps scale themselves, and their average is reported.
         model_step: ν. By default it is scaled to the kernel's size.
-        ridge: λ, likewise.
+        ridge: λ. By default there is none, as the falling ν already smooths the estimate.
         batch: The samples whose gradients one update averages.
     """
 
     kernel: Kernel | None = None
     features: Features = None
-    step_size: Schedule = DEFAULT_STEP
+    step_size: Schedule | None = None
     model_step: Schedule | None = None
     ridge: Schedule | None = None
     batch: int = 1

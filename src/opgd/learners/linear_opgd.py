@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from opgd.estimators.linear import linear, stable_step
 from opgd.estimators.regression import regression
 from opgd.game import Game
 from opgd.learners.contract import (
-    DEFAULT_STEP,
     Learner,
     Method,
     exploration_sample,
@@ -23,8 +24,8 @@ class LinearOPGD(Learner):
     Aᵢ ← Aᵢ − ν (Aᵢu − y) uᵀ, then xᵢ ← P(xᵢ − η (∇ᵢℓᵢ + Aᵢᵢᵀ ∇_zℓᵢ)).
 
     Args:
-        step_size: η.
-        model_step: ν. By default it is scaled to the exploration distribution.
+        step_size: η. By default the steps scale themselves, and their average is reported.
+        model_step: ν. By default it is scaled to each coordinate of the explored points.
         batch: The samples whose gradients one update averages.
 
     >>> import opgd
@@ -33,13 +34,15 @@ class LinearOPGD(Learner):
     array([0.5, 1. ])
     """
 
-    step_size: Schedule = DEFAULT_STEP
+    step_size: Schedule | None = None
     model_step: Schedule | None = None
     batch: int = 1
 
     def build(self, game: Game) -> Method:
-        shape = response_shape(game)
-        model_step = self.model_step or stable_step(exploration_sample(game))
-        return opgd_method(
-            game, self.step_size, self.batch, regression(linear(shape), shape, model_step)
-        )
+        shape, spread, model_step = response_shape(game), None, self.model_step
+        if model_step is None:
+            points = exploration_sample(game)
+            spread = np.where(points.any(axis=0), np.sqrt(np.mean(points**2, axis=0)), np.inf)
+            model_step = stable_step(points / spread)
+        estimator = regression(linear(shape, spread), shape, model_step)
+        return opgd_method(game, self.step_size, self.batch, estimator)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from opgd.game import Game
-from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent, descent_fields
+from opgd.learners.contract import Learner, Method, gradient_play
 from opgd.schedules import Schedule
 
 
@@ -15,14 +15,13 @@ class RSGM(Learner):
     the baseline SGD-GD of Liu, Li and Wai.
 
     Args:
-        step_size: η.
+        step_size: η. By default the steps scale themselves, and their average is reported.
         batch: The samples whose gradients one update averages.
     """
 
     goal = "stable_point"
-    step_size: Schedule = DEFAULT_STEP
+    step_size: Schedule | None = None
     batch: int = 1
 
     def build(self, game: Game) -> Method:
-        fields = descent_fields(game, self.step_size, self.batch)
-        return Method(fields, descent(game, batch=self.batch), batch=self.batch)
+        return gradient_play(game, self.step_size, self.batch)

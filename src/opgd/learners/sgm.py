@@ -1,12 +1,12 @@
 """Gradient play that knows the response."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opgd.arrays import Array, Record
 from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent, descent_fields
+from opgd.learners.contract import Learner, Method, gradient_play
 from opgd.schedules import Schedule
 
 
@@ -17,18 +17,19 @@ class SGM(Learner):
     It is the oracle that the learners are held against.
 
     Args:
-        step_size: η.
+        step_size: η. By default the steps scale themselves, and their average is reported.
         batch: The samples whose gradients one update averages.
     """
 
-    step_size: Schedule = DEFAULT_STEP
+    step_size: Schedule | None = None
     batch: int = 1
 
     def build(self, game: Game) -> Method:
         if game.response is None:
             raise InputError("SGM differentiates the mean response: give Game(response=...)")
         agents, edges, data_size = game.agents, game.edges, game.data_size
-        descend = descent(game, batch=self.batch)
+        method = gradient_play(game, self.step_size, self.batch)
+        descend = method.update
 
         @lean
         def update(state: Record, memory: Array, t: int) -> None:
@@ -38,5 +39,4 @@ class SGM(Learner):
                         state.gradient[k] += state.jacobian[k, r] * state.data_gradient[i, r]
             descend(state, memory, t)
 
-        fields = descent_fields(game, self.step_size, self.batch)
-        return Method(fields, update, feedback="gradients and jacobian", batch=self.batch)
+        return replace(method, update=update, feedback="gradients and jacobian")

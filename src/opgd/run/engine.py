@@ -10,12 +10,11 @@ from opgd.arrays import Array, Function, Record
 from opgd.compiler.primitives import borrow, inlined
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.learners.contract import Learner
+from opgd.learners.contract import Learner, action_ranges
 from opgd.run.environment import environment
 from opgd.run.state import declare
 from opgd.run.streams import generator
-
-WATCH_EVERY = 15  # odd, so that it sees an action that flips with every step
+from opgd.tally import LOOK_EVERY
 
 
 def _watched(update: Function) -> Function:
@@ -23,7 +22,7 @@ def _watched(update: Function) -> Function:
 
     @inlined
     def watched(state: Record, memory: Array, t: int) -> None:
-        if t % WATCH_EVERY == 0:
+        if t % LOOK_EVERY == 0:
             for k in range(len(state.x)):
                 # The floor keeps a resting average from fading into slow subnormal numbers.
                 move = abs(state.x[k] - state.engine.previous[k]) + 1e-200
@@ -65,9 +64,9 @@ class Engine:
             game, method
         )
         self.update = _watched(method.update)
-        #: Each coordinate's range. An unbounded one counts as far wider than its first value.
-        widths, first = game.high - game.low, np.abs(game.first_action(generator(0)))
-        self.ranges = np.where(np.isfinite(widths), widths, 1000 * np.maximum(first, 1))
+        #: Each coordinate's range. An unbounded one counts as far wider than its natural length.
+        widths, self.lengths = game.high - game.low, action_ranges(game)
+        self.ranges = np.where(np.isfinite(widths), widths, 1000 * self.lengths)
         self.ranges[widths == 0] = np.inf  # a fixed action cannot jump about
 
     def begin(self, draw: Function | None) -> Function:

@@ -190,6 +190,7 @@ class Online:
             for model in self._models:
                 model.skips[:] = missed[0] if first_play else resting
             state.gradient[:] = state.data_gradient[:] = 0
+            state.engine.resting[:] = resting
             for i in np.flatnonzero(~resting).tolist():
                 engine.differentiate_agent(state, i, game.extra)
             self._update(state, self._memory, self._steps + 1)
@@ -197,6 +198,7 @@ class Online:
                 state.x[game.slices[i]] = before[game.slices[i]]
             for model in self._models:
                 model.skips[:] = 0
+            state.engine.resting[:] = 0
         if state.diverged[0]:
             raise diagnosis.divergence(engine, self._states, self._steps + 1, "this run")
 
@@ -211,7 +213,7 @@ class Online:
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _warn_if_unstable(self) -> None:
-        if doubt := diagnosis.doubt(self._engine, self._state, self._steps, "this run"):
+        if doubt := diagnosis.fresh_doubt(self._engine, self._state, self._steps, "this run"):
             warnings.warn(doubt, stacklevel=3)
 
     def _make_room(self, steps: int) -> None:
@@ -234,7 +236,7 @@ class Online:
     @classmethod
     def load(cls, path: Path | str, game: Game, learner: Learner) -> "Online":
         """Resume bit for bit. The file holds no code, so pass the same game and learner."""
-        saved = saving.read(path)
+        saved, learner = saving.read(path, game, learner)
         online = cls(game, learner)
         with saving.restoring(path, saved, online._engine, online._states):
             online._steps, online._asked = saved.header["steps"], saved.header["asked"]

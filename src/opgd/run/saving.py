@@ -11,7 +11,9 @@ import numpy as np
 from opgd import fields
 from opgd.arrays import Array
 from opgd.errors import InputError
-from opgd.run import archives
+from opgd.game import Game
+from opgd.learners.contract import Learner
+from opgd.run import archives, old_defaults
 from opgd.run.archives import Saved
 from opgd.run.engine import Engine
 
@@ -19,9 +21,13 @@ FORMAT = 2
 
 
 def _from_format_1(saved: Saved) -> Saved:
-    """Its fields stood among the other entries, and those named "scratch" were left out."""
+    """Its fields stood among the other entries, and those named "scratch" were left out.
+
+    It had no batches and kept nothing for a diagnosis.
+    """
     arrays = {f"state.{name}": array for name, array in saved.arrays.items()}
-    header = saved.header | {"unsaved": "scratch", "seen": {}}
+    unsaved = ["scratch", "state.batch", "state.baseline", "state.progress.", "_tally"]
+    header = saved.header | {"unsaved": unsaved, "seen": {}}
     return Saved(header, arrays | {"memory": saved.arrays.get("memory")})
 
 
@@ -37,12 +43,28 @@ def write(
     archives.write(path, header, arrays | {"memory": memory})
 
 
-def read(path: Path | str) -> Saved:
-    """A file of any format so far, in today's."""
+def read(path: Path | str, game: Game, learner: Learner) -> tuple[Saved, Learner]:
+    """A file of any format so far, in today's, and the learner that continues it.
+
+    That is `learner`, unless the run began in format 1. Then the defaults of that time are spelt
+    out, as they are in every file that the run writes from then on.
+    """
     saved = archives.read(path, "learner", "generator", FORMAT)
     for version in range(saved.header["format"], FORMAT):
         saved = UPGRADES[version](saved)
-    return saved
+    then, is_old = saved.header.get("learner"), saved.header["format"] == 1
+    if is_old and _matches(old_defaults.as_described(learner), then):
+        learner = old_defaults.as_run(learner, game)
+        saved.header["learner"] = describe(learner, known=then)
+    elif not is_old and not _matches(learner, then):
+        with contextlib.suppress(InputError):  # another kind of learner may not suit the game
+            if _matches(earlier := old_defaults.as_run(learner, game), then):
+                learner = earlier
+    return saved, learner
+
+
+def _matches(learner: Learner, description: Any) -> bool:
+    return describe(learner, known=description) == description
 
 
 @contextlib.contextmanager
@@ -55,15 +77,17 @@ def restoring(
     defaults, and the fields that came with them start from their first values.
     """
     then, now = saved.header.get("learner"), describe(engine.learner)
-    if describe(engine.learner, known=then) != then:
+    if not _matches(engine.learner, then):
         raise InputError(f"{path} was saved with the learner {then}, not {now}")
     for what, current in _sizes(engine).items():
         if (stored := saved.header.get(what)) != current:
             raise InputError(f"{path} was saved with the {what} {stored}, not {current}")
-    unsaved = saved.header.get("unsaved")
+    unsaved = saved.header.get("unsaved", [])
+    # A batch of 1 brings no field that a file could lack.
+    has_gained = _settings(now) - _settings(then) - {"batch"}
     try:
         for name, view in fields.saved(engine.fields, states, "state."):
-            if name in saved.arrays or not (then != now or (unsaved and unsaved in name)):
+            if name in saved.arrays or not (has_gained or any(part in name for part in unsaved)):
                 view[...] = saved.arrays[name].reshape(view.shape)
         yield
     except (KeyError, ValueError, TypeError, AttributeError) as error:
@@ -86,6 +110,13 @@ def describe(part: Any, known: Any = None) -> Any:
         if not earlier or field.name in earlier or value != describe(default):
             settings[field.name] = value
     return settings
+
+
+def _settings(description: Any) -> set[str]:
+    """The names in a description, at any depth."""
+    if not isinstance(description, dict):
+        return set()
+    return set(description).union(*map(_settings, description.values()))
 
 
 def _sizes(engine: Engine) -> dict[str, Any]:

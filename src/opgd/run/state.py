@@ -1,5 +1,7 @@
 """What a run's state holds: the exchange with the game, the engine's part and the learner's."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from opgd.arrays import Array
@@ -7,9 +9,16 @@ from opgd.errors import InputError
 from opgd.fields import Fields, Scratch
 from opgd.game import Game
 from opgd.learners.contract import Method
+from opgd.tally import new_tally
 
 MOST_EXACT_STEPS = 200_000
 MOST_EXACT_BYTES = 4 * 2**30
+
+
+class Trouble(IntEnum):
+    """What can be wrong with a finite run. A live one remembers when it last warned of each."""
+
+    UNSTABLE, MISLED, CREEPING, STALLED = range(4)
 
 
 def declare(game: Game, method: Method, learner_name: str) -> Fields:
@@ -29,7 +38,16 @@ def declare(game: Game, method: Method, learner_name: str) -> Fields:
         "gradient": np.zeros(d),
         "data_gradient": np.zeros((n, p)),
         "jacobian": np.zeros((d, p)),
+        "progress": {
+            "point": np.zeros(d),  # where the last look found the learner
+            "first_gradient": np.zeros(d),
+            "margin": 0.0,  # how far it keeps from the boundary on purpose
+            "gradient_tally": new_tally(d),
+            "move_tally": new_tally(d),
+        },
         "engine": {
+            "resting": Scratch(np.zeros(n, np.int64)),  # set for an agent that missed this play
+            "warned_at": Scratch(np.zeros(len(Trouble), np.int64)),
             "noise": Scratch(game.noise),
             "step": Scratch([0]),  # the one being taken
             "response": Scratch(np.zeros(p)),  # room for a difference quotient
