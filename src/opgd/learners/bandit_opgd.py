@@ -1,6 +1,7 @@
 """OPGD that sees only data and loss values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from opgd.fields import Scratch
 from opgd.game import Game
 from opgd.learners.contract import Learner, Method, Model, exploration_sample
 from opgd.learners.kernel_opgd import KernelOPGD
-from opgd.schedules import PowerLaw
+from opgd.schedules import Schedule
+from opgd.tally import LOOK_EVERY
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,28 +27,34 @@ class BanditOPGD(Learner):
 
     Args:
         first_order: The learner that receives those gradients; it sets η and the response model.
-        loss_kernel: R, on the points (x, z). By default a Gaussian scaled to the game, which a
-            live system cannot provide.
+        loss_kernel: R, on the points (x, z). By default as `KernelOPGD`'s, scaled to a sample of
+            the game, which a live system cannot provide.
         loss_features: As `KernelOPGD`'s `features`.
         loss_step: s. By default it is scaled to the kernel's size.
-        loss_ridge: ι, likewise.
+        loss_ridge: ι. By default there is none.
+        batch: If above 1, it replaces the batch of `first_order`.
     """
 
     first_order: Learner = KernelOPGD()  # noqa: RUF009 (it is frozen)
     loss_kernel: Kernel | None = None
     loss_features: Features = None
-    loss_step: PowerLaw | None = None
-    loss_ridge: PowerLaw | None = None
+    loss_step: Schedule | None = None
+    loss_ridge: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
-        inner = self.first_order.build(game)
+        batched: dict[str, Any] = {"batch": self.batch} if self.batch > 1 else {}
+        inner = replace(self.first_order, **batched).build(game)
         if not inner.explores or inner.feedback != "gradients":
             raise InputError("first_order must be LinearOPGD, AffineOPGD or KernelOPGD")
         agents, size, data_size, edges = game.agents, game.size, game.data_size, game.edges
         shape = Shape(agents, size + data_size, 1)
         settings = self.loss_kernel, self.loss_features, self.loss_step, self.loss_ridge
-        estimator = kernel_regression(shape, self._sample(game), *settings, inner.memory_rows)
-        learn, pull_back, first_order_update = estimator.learn, estimator.pull_back, inner.update
+        estimator = kernel_regression(
+            shape, self.typical_points(game), *settings, inner.memory_rows
+        )
+        learn, pull_back, test = estimator.learn, estimator.pull_back, estimator.test
+        first_order_update = inner.update
         one = np.ones(1)
 
         @lean
@@ -62,9 +70,13 @@ class BanditOPGD(Learner):
                 state.loss_targets[i, 0] = state.explored_losses[i]
             learn(state.loss_model, memory, points, state.loss_targets, t)
             for i in range(agents):
-                join(points[i], state.x, state.data[0, i])
+                point, model = points[i], state.loss_model
+                join(point, state.played[0], state.data[0, i])
                 slopes[:] = 0.0
-                pull_back(state.loss_model, memory, i, points[i], one, edges[i], slopes[edges[i] :])
+                if not state.engine.resting[i]:
+                    pull_back(model, memory, i, point, one, edges[i], slopes[edges[i] :])
+                    if t % LOOK_EVERY == 0:
+                        test(model, memory, i, point, state.losses[0, i:], state.loss_targets[i], t)
                 for k in range(edges[i], edges[i + 1]):
                     state.gradient[k] = slopes[k]
                 for r in range(data_size):
@@ -79,11 +91,11 @@ class BanditOPGD(Learner):
         }
         rows = inner.memory_rows + estimator.memory_rows
         models = (*inner.models, Model("loss_model", "loss", "loss_step"))
-        return Method(
-            fields, update, feedback="losses", explores=True, memory_rows=rows, models=models
+        return replace(
+            inner, fields=fields, update=update, feedback="losses", memory_rows=rows, models=models
         )
 
-    def _sample(self, game: Game) -> Array:
+    def typical_points(self, game: Game) -> Array:
         """Typical points (x, z). A live system has no data yet."""
         actions = exploration_sample(game)
         data = np.zeros((len(actions), game.data_size))

@@ -6,14 +6,13 @@ from opgd.estimators.kernel_regression import Features, kernel_regression
 from opgd.estimators.kernels import Kernel
 from opgd.game import Game
 from opgd.learners.contract import (
-    DEFAULT_STEP,
     Learner,
     Method,
     exploration_sample,
     opgd_method,
     response_shape,
 )
-from opgd.schedules import PowerLaw
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,21 +22,24 @@ class KernelOPGD(Learner):
     fᵢ ← fᵢ − ν ((fᵢ(u) − y) K(u, ·) + λfᵢ), then xᵢ ← P(xᵢ − η (∇ᵢℓᵢ + (∂ᵢfᵢ)ᵀ ∇_zℓᵢ)).
 
     Args:
-        kernel: K. By default a Gaussian scaled to the exploration distribution.
+        kernel: K. By default a constant plus Gaussians of three widths, scaled to each coordinate
+            of the explored points.
         features: `Nystrom(...)` or `Fourier(...)` for a constant cost per step. By default the
             expansion is exact, and step t costs O(t).
-        step_size: η.
+        step_size: η. By default the steps scale themselves, and their average is reported.
         model_step: ν. By default it is scaled to the kernel's size.
-        ridge: λ, likewise.
+        ridge: λ. By default there is none, as the falling ν already smooths the estimate.
+        batch: The samples whose gradients one update averages.
     """
 
     kernel: Kernel | None = None
     features: Features = None
-    step_size: PowerLaw = DEFAULT_STEP
-    model_step: PowerLaw | None = None
-    ridge: PowerLaw | None = None
+    step_size: Schedule | None = None
+    model_step: Schedule | None = None
+    ridge: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
         settings = self.kernel, self.features, self.model_step, self.ridge
         estimator = kernel_regression(response_shape(game), exploration_sample(game), *settings)
-        return opgd_method(game, self.step_size, estimator)
+        return opgd_method(game, self.step_size, self.batch, estimator)

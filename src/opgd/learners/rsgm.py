@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from opgd.game import Game
-from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent
-from opgd.schedules import PowerLaw
+from opgd.learners.contract import Learner, Method, gradient_play
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,11 +15,13 @@ class RSGM(Learner):
     the baseline SGD-GD of Liu, Li and Wai.
 
     Args:
-        step_size: η.
+        step_size: η. By default the steps scale themselves, and their average is reported.
+        batch: The samples whose gradients one update averages.
     """
 
     goal = "stable_point"
-    step_size: PowerLaw = DEFAULT_STEP
+    step_size: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
-        return Method({"step_size": self.step_size.packed()}, descent(game))
+        return gradient_play(game, self.step_size, self.batch)

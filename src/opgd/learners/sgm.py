@@ -1,13 +1,13 @@
 """Gradient play that knows the response."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opgd.arrays import Array, Record
 from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 from opgd.game import Game
-from opgd.learners.contract import DEFAULT_STEP, Learner, Method, descent
-from opgd.schedules import PowerLaw
+from opgd.learners.contract import Learner, Method, gradient_play
+from opgd.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,15 +17,19 @@ class SGM(Learner):
     It is the oracle that the learners are held against.
 
     Args:
-        step_size: η.
+        step_size: η. By default the steps scale themselves, and their average is reported.
+        batch: The samples whose gradients one update averages.
     """
 
-    step_size: PowerLaw = DEFAULT_STEP
+    step_size: Schedule | None = None
+    batch: int = 1
 
     def build(self, game: Game) -> Method:
         if game.response is None:
             raise InputError("SGM differentiates the mean response: give Game(response=...)")
-        agents, edges, data_size, descend = game.agents, game.edges, game.data_size, descent(game)
+        agents, edges, data_size = game.agents, game.edges, game.data_size
+        method = gradient_play(game, self.step_size, self.batch)
+        descend = method.update
 
         @lean
         def update(state: Record, memory: Array, t: int) -> None:
@@ -35,5 +39,4 @@ class SGM(Learner):
                         state.gradient[k] += state.jacobian[k, r] * state.data_gradient[i, r]
             descend(state, memory, t)
 
-        fields = {"step_size": self.step_size.packed()}
-        return Method(fields, update, feedback="gradients and jacobian")
+        return replace(method, update=update, feedback="gradients and jacobian")
