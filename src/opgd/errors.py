@@ -9,12 +9,16 @@ class InputError(OpgdError, ValueError):
     """A game, setting, observation or file that cannot be used."""
 
 
+class LearnerError(InputError):
+    """A learner raised an error, returned a wrong shape or left its action sets."""
+
+
 class DivergenceError(OpgdError, ArithmeticError):
     """A run produced NaN or infinity."""
 
 
 class ConvergenceWarning(RuntimeWarning):
-    """A run stayed finite, but its steps are too large for its result to mean anything."""
+    """A run stayed finite, but its result is not to be trusted."""
 
 
 class RepeatabilityWarning(RuntimeWarning):

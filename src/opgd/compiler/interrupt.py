@@ -2,6 +2,9 @@
 
 import contextlib
 import ctypes
+import signal
+import socket
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -47,3 +50,31 @@ def interruptible(function: Callable[..., T], *arguments: Any) -> T:
     """`function(*arguments)`, where the function runs compiled code."""
     with threads(1) as pool:
         return pool.submit(function, *arguments).result()
+
+
+@contextlib.contextmanager
+def listening() -> Iterator[None]:
+    """Let Ctrl-C end compiled code that the main thread calls itself, with no thread for each call.
+
+    Python writes a signal's number to a socket at once, and a listener then sets the flag.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    ear, mouth = socket.socketpair()
+    mouth.setblocking(False)
+
+    def listen() -> None:
+        while numbers := ear.recv(64):
+            _flag.value |= signal.SIGINT in numbers
+
+    previous, listener = signal.set_wakeup_fd(mouth.fileno()), threading.Thread(target=listen)
+    listener.start()
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(previous)
+        mouth.close()
+        listener.join()
+        ear.close()
+        _flag.value = 0

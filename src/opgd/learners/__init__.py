@@ -1,11 +1,19 @@
-"""One file for each method, all on the contract in `contract`."""
+"""One file for each method, on the contract in `contract` or, in plain Python, in `batch`."""
 
 import importlib
+import inspect
 import pkgutil
 import re
 
 from opgd.errors import InputError
 from opgd.learners.contract import Learner
+
+
+DEFAULT = "AdaptiveOPGD"
+
+
+def default_learner() -> Learner:
+    return learner_class(DEFAULT)()
 
 
 def learner_class(name: str) -> type[Learner]:
@@ -30,6 +38,6 @@ def _defined_in(module: str) -> dict[str, type[Learner]]:
         for name, value in vars(loaded).items()
         if isinstance(value, type)
         and issubclass(value, Learner)
-        and value is not Learner
+        and not inspect.isabstract(value)
         and value.__module__ == loaded.__name__
     }

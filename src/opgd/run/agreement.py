@@ -64,7 +64,7 @@ def compare(engine: Engine, advance: Callable[..., int], actions: Array) -> None
         rng, found = generator(0, "agreement"), []
         for x in actions:
             state.x[:] = x
-            advance(states, memory, rng, 0, one, out)
+            advance(states, memory, rng, 0, one, out, engine.new_trace(0))
             found.append((state.played.copy(), answers(state)))
         return found
 

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from opgd import fields
 from opgd.arrays import Array, Function, Record
-from opgd.compiler.primitives import borrow, inlined
+from opgd.compiler.primitives import borrow, inlined, lean
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.learners.contract import Learner, action_ranges
@@ -35,6 +35,8 @@ def _watched(update: Function) -> Function:
 
 class Engine:
     """Holds no run's state itself, so threads can share it."""
+
+    is_traced = False  #: whether its loop can write down the actions that it deploys
 
     def __init__(self, game: Game, learner: Learner) -> None:
         if not isinstance(game, Game):
@@ -81,23 +83,42 @@ class Engine:
 
         return begin
 
+    def new_trace(self, steps: int) -> Array:
+        """Room for the actions of that many steps: any explored ones, then the played ones."""
+        rows = self.game.agents * self.method.explores + self.method.plays
+        return np.empty((steps, rows, self.game.size))
+
     def loop(self, begin: Function, update: Function) -> Function:
         """Whole steps, with the game between the learner's two halves."""
         respond, differentiate = self.respond, self.differentiate
+        explorers = self.game.agents * self.method.explores
+
+        @lean
+        def write_down(state: Record, row: Array) -> None:
+            for j in range(len(row)):
+                for k in range(len(state.x)):
+                    is_explored = j < explorers
+                    row[j, k] = state.explored[j, k] if is_explored else state.played[j - explorers, k]
+
+        note = write_down if self.is_traced else None
 
         @inlined
         def advance(arguments: Any) -> int:
             """From `t` steps done, run to each of `stops` and write the action there to `out`.
 
+            A traced engine also fills `trace`, if it has rows.
             A state that is marked as diverged goes only as far as the environment's answer.
             """
-            states, memory, rng, extra, t, stops, out = arguments
+            states, memory, rng, extra, t, stops, out, trace = arguments
             state, store, stream = states[0], borrow(memory), borrow(rng)
+            first = t + 1
             for row in range(len(stops)):
                 while t < stops[row]:
                     t += 1
                     state.engine.step[0] = t
                     begin(state, store, stream, t)
+                    if note is not None and len(trace):
+                        note(state, trace[t - first])
                     respond(state, stream, extra)
                     differentiate(state, extra)
                     if not state.diverged[0]:

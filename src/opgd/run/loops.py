@@ -18,8 +18,8 @@ from opgd.run.streams import generator
 
 
 def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array], None]]:
-    """`advance(states, memory, rng, t, stops, out)`, wholly in machine code, and `check(actions)`,
-    to call afterwards, which raises like this function if the game differs from Python there.
+    """`advance(states, memory, rng, t, stops, out, trace)`, wholly in machine code, and
+    `check(actions)`, to call afterwards, which raises likewise if Python differs there.
 
     Raises:
         NotCompilableError: One of the game's functions needs the interpreter.
@@ -31,7 +31,7 @@ def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array],
     extra = () if parameters is None else (parameters[0],)
     examples = (engine.first_state, new_memory(engine.method, 1), generator(0), extra, 0)
     loop = engine.loop(engine.begin(engine.draw), engine.update)
-    call = compiled(loop, (*examples, np.zeros(1, np.int64), np.zeros((1, 1))))
+    call = compiled(loop, (*examples, np.zeros(1, np.int64), np.zeros((1, 1)), engine.new_trace(0)))
 
     def advance(states: Any, memory: Array, rng: Generator, *rest: Any) -> int:
         return call((states, memory, rng, extra, *rest))

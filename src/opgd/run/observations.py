@@ -90,14 +90,29 @@ class Range:
             return ()
         return np.argwhere(_is_wild(table, self.low, self.high, self.typical, steps))
 
+    def refuse_wild(self, table: Array, steps: int, name: str, rows: Any = None) -> None:
+        """`rows[q, i]` is the row that the user told for that entry, if it is not q."""
+        for q, i, r in self.wild(table, steps):
+            raise InputError(
+                f"{name}[{q if rows is None else rows[q, i]}][{i}] has {table[q, i, r]:g}, where "
+                f"other values lay between {self.low[i, r]:g} and {self.high[i, r]:g}. If it is an "
+                "error, tell None in its place. If it is real, pass checked=True"
+            )
+
     def note(self, table: Array) -> bool:
         """Take in a table. True if it completes some first values, and one of those proves wild."""
+        if self.low is not None:
+            is_unset = np.isnan(self.typical)
+            self.low = np.where(is_unset, self.low, np.fmin(self.low, np.fmin.reduce(table)))
+            self.high = np.where(is_unset, self.high, np.fmax(self.high, np.fmax.reduce(table)))
+        return self.note_first(table)
+
+    def note_first(self, table: Array) -> bool:
+        """Likewise, but only for the values whose range is not yet set."""
         if self.low is None:
             self.low, self.high, self.typical = np.full((3, *table.shape[1:]), np.nan)
             self.first = [[] for _ in range(self.low.size)]
         is_unset, has_wild = np.isnan(self.typical), False
-        self.low = np.where(is_unset, self.low, np.fmin(self.low, np.fmin.reduce(table)))
-        self.high = np.where(is_unset, self.high, np.fmax(self.high, np.fmax.reduce(table)))
         for k in np.flatnonzero(is_unset).tolist():
             first, told = self.first[k], table.reshape(len(table), -1)[:, k]
             for value in told[~np.isnan(told)].tolist():

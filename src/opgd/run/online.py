@@ -1,76 +1,68 @@
 """Ask and tell: a learner that drives a system outside this process."""
 
 import copy
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from opgd import fields
 from opgd.arrays import Array, require_count
-from opgd.errors import ConvergenceWarning, InputError
+from opgd.errors import InputError
 from opgd.game import Game
+from opgd.learners import default_learner
+from opgd.learners.batch import BatchLearner
 from opgd.learners.contract import Learner
-from opgd.run import diagnosis, saving
-from opgd.run.engine import Engine
-from opgd.run.loops import compiled_learner
-from opgd.run.observations import Range, as_table
-from opgd.run.state import MOST_EXACT_STEPS, new_memory
-from opgd.run.streams import generator
-
-CHECK_EVERY = 100  # steps between checks that the run is stable
-LAST_RESTART = 1000  # steps, beyond which a learner has too much to lose
+from opgd.run.live_rounds import LiveRounds
+from opgd.run.live_steps import LiveSteps
 
 
 class Online:
     """A learner that proposes joint actions and is told what the agents observed.
 
-    The game needs only its action sets and, unless the learner works from loss values, its loss.
+    Args:
+        game: It needs only its action sets and, unless the learner works from loss values, its loss.
+        learner: By default `AdaptiveOPGD()`, which needs no setting.
+        seed: That of the learner's own draws.
+        logged: A pair of earlier joint actions and their data, for `AdaptiveOPGD` to start from.
 
     >>> import opgd
     >>> game = opgd.Game([opgd.Box(0, 10)], loss=lambda i, x, z: -z * x[0])
-    >>> online = Online(game, opgd.AffineOPGD())
-    >>> for _ in range(2000):
+    >>> online = Online(game)
+    >>> for _ in range(5):
     ...     online.tell([[8 - x[0]] for x in online.ask()])
     >>> online.action.round(1)
     array([4.])
     """
 
-    def __init__(self, game: Game, learner: Learner, seed: int = 0) -> None:
+    def __init__(
+        self, game: Game, learner: Learner | None = None, seed: int = 0, *, logged: Any = None
+    ) -> None:
         require_count(seed, "seed", least=0)
-        self._engine = engine = Engine(game, learner)
-        self._halves = compiled_learner(engine)
-        self._hold(engine.first_state.copy())
-        self._memory = new_memory(engine.method, 64)
-        self._rng, self._asked, self._steps = generator(seed), False, 0
-        self._state.x[:] = self._state.engine.previous[:] = game.first_action(self._rng)
-        self._explorers = game.agents if engine.method.explores else 0
-        self._queries = self._explorers + engine.method.plays
-        # Of agent i's exploration only its own observation is used, so those make up one row.
-        plays = np.arange(self._explorers, self._queries)[:, None].repeat(game.agents, axis=1)
-        self._agents = np.arange(game.agents)
-        self._used_rows = np.vstack([self._agents, plays]) if self._explorers else plays
-        self._seen = {"data": Range(), "losses": Range()}
+        learner = self._name_it(game, learner)
+        if isinstance(learner, BatchLearner):
+            self._live: LiveRounds | LiveSteps = LiveRounds(game, learner, seed, logged)
+        elif logged is None:
+            self._live = LiveSteps(game, learner, seed)
+        else:
+            raise InputError(f"{self._name} cannot start from logged data; AdaptiveOPGD can")
 
-    def _hold(self, states: fields.Packed) -> None:
-        """Make `states` this learner's state. All else that is set here is a view on it."""
-        self._states, self._state, self._raw = states, fields.views(states), states.view(np.uint8)
-        self._begin, self._update = self._halves(states)
-        self._models = [getattr(self._state, model.field) for model in self._engine.method.models]
+    def _name_it(self, game: Game, learner: Learner | None) -> Learner:
+        if not isinstance(game, Game):
+            raise InputError(f"the game must be an opgd.Game, not {game!r}")
+        learner = default_learner() if learner is None else learner
+        self._name = type(learner).__name__
+        return learner
 
     def __repr__(self) -> str:
-        waiting = f", waiting to be told about {self._queries} actions" * self._asked
+        waiting = f", waiting to be told about {self._live.waiting} actions"
         with np.printoptions(precision=4, threshold=12, linewidth=200):
             place = f"after {self.steps:,} steps, at {self.action}"
-        return f"<Online {self._engine.name} {place}{waiting}>"
+        return f"<Online {self._name} {place}{waiting * bool(self._live.waiting)}>"
 
     def __copy__(self) -> "Online":
         """An independent learner on the same game."""
         twin = object.__new__(type(self))
-        own = {name: copy.deepcopy(vars(self)[name]) for name in ("_memory", "_rng", "_seen")}
-        vars(twin).update(vars(self) | own)
-        twin._hold(self._states.copy())
+        vars(twin).update(vars(self), _live=copy.copy(self._live))
         return twin
 
     def __deepcopy__(self, memo: Any) -> "Online":
@@ -82,29 +74,32 @@ class Online:
     @property
     def steps(self) -> int:
         """The number of updates so far."""
-        return self._steps
+        return self._live.steps
 
     @property
     def action(self) -> Array:
         """The current estimate of the equilibrium."""
-        return self._state.x.copy()
+        return self._live.action
 
     @property
     def needs_losses(self) -> bool:
         """Whether the learner works from loss values and not from gradients."""
-        return self._engine.method.feedback == "losses"
+        return self._live.needs_losses
+
+    def interval(self) -> tuple[Array, Array]:
+        """The lower and upper 95% limits of the equilibrium, from the samples so far."""
+        limits = self._live.run.interval if isinstance(self._live, LiveRounds) else None
+        if limits is None:
+            raise InputError(f"{self._name} has no interval. AdaptiveOPGD has, given enough samples")
+        return np.array(limits[0]), np.array(limits[1])
 
     def ask(self) -> Array:
         """The joint actions to deploy in order, one in each row. They stand until `tell`.
 
-        An OPGD learner asks for agent 0's exploration point, agent 1's, and so on, and last for
-        the current action.
+        The paper's OPGD learners ask for agent 0's exploration point, agent 1's, and so on, and
+        last for the current action.
         """
-        if not self._asked:
-            self._make_room(self._steps + 1)
-            self._begin(self._state, self._memory, self._rng, self._steps + 1)
-            self._asked = True
-        return np.concatenate([self._state.explored[: self._explorers], self._state.played])
+        return self._live.ask()
 
     def tell(self, data: Any = None, losses: Any = None, *, checked: bool = False) -> None:
         """Take one step. If this raises, nothing has changed.
@@ -117,132 +112,19 @@ class Online:
                 the game's loss.
             checked: Accept values that are far outside all the earlier ones.
         """
-        if not self._asked:
+        if not self._live.waiting:
             raise InputError("tell answers the actions from ask: call ask first")
-        tables = self._tables(data, losses)
-        unusual = {
-            name: tables[name]
-            for name, told in (("data", data), ("losses", losses))
-            if told is not None and not self._seen[name].holds(tables[name])
-        }
-        for name, table in () if checked else unusual.items():
-            for q, i, r in self._seen[name].wild(table, self._steps):
-                seen = self._seen[name]
-                raise InputError(
-                    f"{name}[{self._used_rows[q, i]}][{i}] has {table[q, i, r]:g}, where earlier "
-                    f"values lay between {seen.low[i, r]:g} and {seen.high[i, r]:g}. If it is an "
-                    "error, tell None in its place. If it is real, pass checked=True"
-                )
-
-        backup = self._raw.copy()
-        # A step only appends to the memory, unless it folds a tiny scale into the weights there.
-        may_rescale = len(self._memory) and any(m.scale.min() < 1e-30 for m in self._models)
-        memory = self._memory.copy() if may_rescale else self._memory
-        try:
-            self._step(tables, any(np.isnan(table).any() for table in unusual.values()))
-        except BaseException:
-            self._raw[:], self._memory = backup, memory
-            raise
-        self._steps, self._asked = self._steps + 1, False
-        if unusual and sum(self._seen[name].note(table) for name, table in unusual.items()):
-            self._start_again()
-        if self._steps and self._steps % CHECK_EVERY == 0:
-            self._warn_if_unstable()
-
-    def _tables(self, data: Any, losses: Any) -> dict[str, Array]:
-        """The `data` and `losses` that the learner will use, by `_used_rows`, agent and value."""
-        game, name, tables = self._engine.game, self._engine.name, {}
-        if losses is not None and not self.needs_losses:
-            raise InputError(f"{name} learns from data alone and takes no losses")
-        if data is None and (losses is None or self._explorers):
-            raise InputError(f"{name} needs the observed data")
-        if data is not None:
-            tables["data"] = as_table(data, "data", self._queries, game.data_sizes.tolist())
-        if self.needs_losses and losses is None:
-            if game.loss is None:
-                raise InputError(f"{name} needs the observed losses")
-            losses = [
-                [None if np.isnan(z[0]) else game.loss_at(i, x, z) for i, z in enumerate(row)]
-                for x, row in zip(self.ask(), tables["data"], strict=True)
-            ]
-        if self.needs_losses:
-            tables["losses"] = as_table(losses, "losses", self._queries, [1] * game.agents)
-        return {name: table[self._used_rows, self._agents] for name, table in tables.items()}
-
-    def _step(self, tables: dict[str, Array], has_gaps: bool) -> None:
-        """An agent that missed a play does not move, and one that missed the observation that its
-        model learns from leaves its model as it is.
-        """
-        engine, state, game = self._engine, self._state, self._engine.game
-        first_play = min(self._explorers, 1)
-        for name, table in tables.items():
-            told = np.nan_to_num(table) if has_gaps else table
-            told = told if name == "data" else told[..., 0]
-            getattr(state, name)[:] = told[first_play:]
-            if first_play:
-                getattr(state, f"explored_{name}")[:] = told[0]
-        if not has_gaps:
-            engine.differentiate(state, game.extra)
-            self._update(state, self._memory, self._steps + 1)
-        else:
-            missed = np.logical_or.reduce([np.isnan(table[..., 0]) for table in tables.values()])
-            resting, before = missed[first_play:].any(axis=0), state.x.copy()
-            for model in self._models:
-                model.skips[:] = missed[0] if first_play else resting
-            state.gradient[:] = state.data_gradient[:] = 0
-            state.engine.resting[:] = resting
-            for i in np.flatnonzero(~resting).tolist():
-                engine.differentiate_agent(state, i, game.extra)
-            self._update(state, self._memory, self._steps + 1)
-            for i in np.flatnonzero(resting).tolist():
-                state.x[game.slices[i]] = before[game.slices[i]]
-            for model in self._models:
-                model.skips[:] = 0
-            state.engine.resting[:] = 0
-        if state.diverged[0]:
-            raise diagnosis.divergence(engine, self._states, self._steps + 1, "this run")
-
-    def _start_again(self) -> None:
-        """The first observations cannot be judged as they come, and a few steps are no loss."""
-        message = "one of the first observations was far outside the others"
-        if self._steps <= LAST_RESTART:
-            self._steps = 0
-            self._raw[:] = self._engine.first_state.view(np.uint8)
-            self._state.x[:] = self._engine.game.first_action(self._rng)
-            message += ", so the learner has forgotten them all and starts again"
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
-
-    def _warn_if_unstable(self) -> None:
-        if doubt := diagnosis.fresh_doubt(self._engine, self._state, self._steps, "this run"):
-            warnings.warn(doubt, stacklevel=3)
-
-    def _make_room(self, steps: int) -> None:
-        rows, columns = self._memory.shape
-        if rows and (steps > columns or steps > MOST_EXACT_STEPS):
-            larger = new_memory(self._engine.method, max(steps, min(2 * columns, MOST_EXACT_STEPS)))
-            larger[:, :columns] = self._memory
-            self._memory = larger
+        self._live.tell(data, losses, checked=checked)
 
     def save(self, path: Path | str) -> None:
         """Write everything, unanswered actions included, to a NumPy archive without pickles."""
-        progress = {
-            "steps": self._steps,
-            "asked": self._asked,
-            "generator": self._rng.bit_generator.state,
-            "seen": {name: vars(seen) for name, seen in self._seen.items()},
-        }
-        saving.write(path, self._engine, self._states, self._memory[:, : self._steps], progress)
+        self._live.save(path)
 
     @classmethod
-    def load(cls, path: Path | str, game: Game, learner: Learner) -> "Online":
+    def load(cls, path: Path | str, game: Game, learner: Learner | None = None) -> "Online":
         """Resume bit for bit. The file holds no code, so pass the same game and learner."""
-        saved, learner = saving.read(path, game, learner)
-        online = cls(game, learner)
-        with saving.restoring(path, saved, online._engine, online._states):
-            online._steps, online._asked = saved.header["steps"], saved.header["asked"]
-            online._seen |= {name: Range(**seen) for name, seen in saved.header["seen"].items()}
-            online._state.engine.previous[:] = online._state.x
-            online._rng.bit_generator.state = saved.header["generator"]
-            online._make_room(min(online._steps + online._asked, MOST_EXACT_STEPS))
-            online._memory[:, : saved.arrays["memory"].shape[1]] = saved.arrays["memory"]
+        online = object.__new__(cls)
+        learner = online._name_it(game, learner)
+        kind: Any = LiveRounds if isinstance(learner, BatchLearner) else LiveSteps
+        online._live = kind.load(path, game, learner)
         return online

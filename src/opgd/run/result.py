@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 
 FORMAT = 1
-ARRAYS = ("edges", "seeds", "iterations", "actions", "measures")
+ARRAYS = ("edges", "seeds", "iterations", "samples", "actions")
+OPTIONAL = ("measures", "regret", "limits")
 
 
 class Rate(NamedTuple):
@@ -43,8 +44,12 @@ class Result:
         edges: Agent i's coordinates are those from `edges[i]` to `edges[i + 1]`.
         seeds: Each run's index.
         iterations: The numbers of updates after which the action was recorded.
+        samples: The samples that each agent had been allowed by then.
+        along: "iteration" or "samples": what the run's length was given in, and curves run along.
         actions: Indexed by seed, recorded iteration and coordinate.
         measures: What `measure` returned, indexed by seed and recorded iteration.
+        regret: That of all the actions deployed so far, likewise, if `regret_from` was given.
+        limits: What `interval` returns, by seed.
         why_python: Why the game's functions ran in Python; None if they were compiled.
         warnings: By seed, what is wrong with each run that gave a `ConvergenceWarning`.
     """
@@ -53,8 +58,12 @@ class Result:
     edges: Any
     seeds: Any
     iterations: Any
+    samples: Any
+    along: str
     actions: Array
     measures: Array | None
+    regret: Array | None
+    limits: Array | None
     why_python: str | None
     warnings: dict[int, str]
     _truth: Truth
@@ -63,7 +72,8 @@ class Result:
         why = f" because {self.why_python}" if self.why_python else ""
         with np.printoptions(precision=4, threshold=12, linewidth=200):
             lines = [
-                f"{self.name}: {len(self.seeds):,} seeds of {self.iterations[-1]:,} steps, "
+                f"{self.name}: {len(self.seeds):,} seeds of {self._axis()[-1]:,} "
+                f"{'samples' if self.along == 'samples' else 'steps'}, "
                 f"{self.path} path{why}",
                 f"final actions {self.final.mean(axis=0)} on average, "
                 f"with deviations {self.final.std(axis=0)}",
@@ -83,8 +93,9 @@ class Result:
     def save(self, path: Path | str) -> None:
         """Write it to a NumPy archive without code or pickles, which `opgd.load` reads."""
         self._truth.settle(self.final)
-        truth, arrays = self._truth, {name: getattr(self, name) for name in ARRAYS}
+        truth, arrays = self._truth, {name: getattr(self, name) for name in ARRAYS + OPTIONAL}
         header = {"format": FORMAT, "learner": self.learner, "why_python": self.why_python}
+        header |= {"along": self.along}
         header |= {"warnings": self.warnings, "reference": truth.how, "missing": truth.is_missing}
         arrays |= {"equilibria": truth.rows}
         archives.write(path, header, {name: a for name, a in arrays.items() if a is not None})
@@ -127,30 +138,46 @@ class Result:
             )
         return np.square(self.actions - point).sum(axis=-1)
 
-    def curve(self, target: Any = None) -> Curve:
-        """The mean squared error with its bootstrap over the seeds."""
-        return bootstrap(self.iterations, self.errors(target), len(self.seeds))
+    def interval(self) -> tuple[Array, Array]:
+        """The lower and upper 95% limits of the equilibrium, by seed and coordinate.
 
-    def bands(self, target: Any = None, level: float = 0.95) -> "DataFrame":
-        """The mean squared error as columns `iteration, mean, lower, upper`."""
+        Each seed's come from that run's own samples. `AdaptiveOPGD` gives them.
+        """
+        if self.limits is None:
+            raise InputError(f"{self.name} gave no interval. AdaptiveOPGD does, given enough samples")
+        return self.limits[:, 0].copy(), self.limits[:, 1].copy()
+
+    def _axis(self, along: str | None = None) -> Any:
+        if along not in (None, "iteration", "samples"):
+            raise InputError(f'along must be "iteration" or "samples", not {along!r}')
+        return self.samples if (along or self.along) == "samples" else self.iterations
+
+    def curve(self, target: Any = None, along: str | None = None) -> Curve:
+        """The mean squared error with its bootstrap over the seeds."""
+        return bootstrap(self._axis(along), self.errors(target), len(self.seeds))
+
+    def bands(self, target: Any = None, level: float = 0.95, along: str | None = None) -> "DataFrame":
+        """The mean squared error as columns `iteration` or `samples`, then `mean, lower, upper`."""
         from pandas import DataFrame
 
-        curve = self.curve(target)
+        curve = self.curve(target, along)
         lower, upper = curve.band(level)
-        return DataFrame(
-            {"iteration": self.iterations, "mean": curve.mean, "lower": lower, "upper": upper}
-        )
+        columns = {"mean": curve.mean, "lower": lower, "upper": upper}
+        return DataFrame({along or self.along: curve.iterations} | columns)
 
     def rate(
         self, target: Any = None, window: tuple[int, int] | None = None, level: float = 0.95
     ) -> Rate:
         """The log-log slope of the mean squared error, by default over the last decade."""
-        last = self.iterations[-1]
+        last = self._axis()[-1]
         exponent, resamples = self.curve(target).slope(*(window or (last / 10, last)))
         return Rate(exponent, *map(float, interval(resamples, level)))
 
     def to_frame(self) -> "DataFrame":
-        """Every recorded number, as columns `seed, iteration, agent, coordinate, action`."""
+        """Every recorded number, as columns `seed, iteration, agent, coordinate, action`.
+
+        A run whose length was given in samples has a column `samples` too.
+        """
         from pandas import DataFrame
 
         seed, row, column = np.indices(self.actions.shape).reshape(3, -1)
@@ -159,6 +186,7 @@ class Result:
             {
                 "seed": self.seeds[seed],
                 "iteration": self.iterations[row],
+                self.along: self._axis()[row],
                 "agent": agent,
                 "coordinate": column - self.edges[agent],
                 "action": self.actions.ravel(),
@@ -172,10 +200,10 @@ class Result:
         from opgd.run.plotting import draw_band
 
         ax = ax or plt.subplots()[1]
-        draw_band(ax, self.bands(target), **{"label": self.name, **style})
+        draw_band(ax, self.bands(target), self.along, **{"label": self.name, **style})
         nearest = " from the nearest equilibrium" * (target is None and len(self.equilibria) > 1)
         ax.set(
-            xscale="log", yscale="log", xlabel="Iteration", ylabel=f"Mean squared error{nearest}"
+            xscale="log", yscale="log", xlabel=self.along.capitalize(), ylabel=f"Mean squared error{nearest}"
         )
         ax.legend()
         return ax
@@ -188,9 +216,12 @@ def load(path: Path | str) -> Result:
     try:
         truth.how, truth.is_missing = header["reference"], header["missing"]
         truth.rows = arrays.get("equilibria")
-        recorded = [arrays[name] for name in ARRAYS[:-1]]
-        doubts = {int(seed): doubt for seed, doubt in header["warnings"].items()}
-        said = header["why_python"], doubts
+        return Result(
+            **{name: arrays[name] for name in ARRAYS},
+            **{name: arrays.get(name) for name in OPTIONAL},
+            **{name: header[name] for name in ("learner", "along", "why_python")},
+            warnings={int(seed): doubt for seed, doubt in header["warnings"].items()},
+            _truth=truth,
+        )
     except KeyError as error:
         raise InputError(f"{path} is damaged: it lacks {error}") from None
-    return Result(header["learner"], *recorded, arrays.get("measures"), *said, truth)  # type: ignore[call-arg,arg-type]

@@ -3,21 +3,18 @@
 import mmap
 import multiprocessing
 import signal
-import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from opgd import fields
 from opgd.arrays import Array
+from opgd.game import Game
 from opgd.progress import Progress
-from opgd.run import diagnosis
-from opgd.run.engine import Engine
-from opgd.run.state import new_memory
-from opgd.run.streams import OtherGenerators, generator
+from opgd.run.streams import OtherGenerators
 
 SLICE_SECONDS = 0.1
 Doubts = dict[int, str]  # by seed
@@ -30,54 +27,45 @@ class Seeds:
     indices: Any
     seed: int
     name: str
-    iterations: Any
+    stops: Any  #: the counts at which to record: of the engine's steps, of rounds or of samples
     measure: Callable[[Any], Any] | None
-
-
-class StepError(Exception):
-    """Compiled code raised an error, which only Python can explain, at `step` of seed `index`."""
-
-    def __init__(self, index: int, step: int) -> None:
-        self.index, self.step = index, step
+    regret_from: Array | None = None
 
 
 class SharedDrawsError(Exception):
     """The game drew from a generator of which each worker process has a copy."""
 
 
-def _shared(shape: tuple[int, ...]) -> Array:
+def shared(shape: tuple[int, ...]) -> Array:
     """Zeros that forked processes write to as well."""
     return np.frombuffer(mmap.mmap(-1, 8 * int(np.prod(shape))), float).reshape(shape)
 
 
-class Runner:
+class Runner(ABC):
     """Deals the seeds out: to threads for compiled code, and to processes for Python code.
 
     Attributes:
-        actions, measures, doubts: What `run_all` found.
-        last: The states, memory and generator with which the latest seed ended.
+        actions, measures, regret, doubts: What `run_all` found.
     """
 
-    def __init__(
-        self, engine: Engine, advance: Callable[..., int], is_compiled: bool, seeds: Seeds
-    ) -> None:
-        self.engine, self.advance, self.is_compiled, self.seeds = (
-            engine,
-            advance,
-            is_compiled,
-            seeds,
-        )
-        self.steps, shape = int(seeds.iterations[-1]), (len(seeds.indices), len(seeds.iterations))
-        self.actions = _shared((*shape, engine.game.size))
+    def __init__(self, game: Game, seeds: Seeds, is_compiled: bool, example: Any) -> None:
+        """`example` is a state to measure, which shows the measure's shape."""
+        self.game, self.seeds, self.is_compiled = game, seeds, is_compiled
+        self.steps, self.shape = int(seeds.stops[-1]), (len(seeds.indices), len(seeds.stops))
+        self.actions = shared((*self.shape, game.size))
         self.measures = None
         if seeds.measure is not None:
-            example = seeds.measure(fields.views(engine.first_state.copy()))
-            self.measures = _shared((*shape, *np.shape(example)))
+            self.measures = shared((*self.shape, *np.shape(seeds.measure(example))))
+        self.regret = None if seeds.regret_from is None else shared(self.shape)
         self.doubts: Doubts = {}
 
-    def run_all(self, workers: int, progress: bool | None) -> "Runner":
+    @abstractmethod
+    def run_seed(self, position: int, worker: int, report: Callable[[], None]) -> str:
+        """Fill that seed's rows, unless `stop` is set. Returns what is doubtful about the run."""
+
+    def run_all(self, workers: int, progress: bool | None) -> Self:
         self.workers = min(workers, len(self.seeds.indices))
-        self.done, self.stop = _shared((self.workers,)), _shared((1,))
+        self.done, self.stop = shared((self.workers,)), shared((1,))
         with Progress(progress, "step", self.steps * len(self.seeds.indices)) as bar:
 
             def report() -> None:
@@ -115,48 +103,10 @@ class Runner:
     def work(self, worker: int, report: Callable[[], None] = lambda: None) -> Doubts:
         """Run this worker's seeds. A process cannot warn its parent, so doubts are returned."""
         doubts: Doubts = {}
-        engine, seeds, iterations = self.engine, self.seeds, self.seeds.iterations
-        states, memory = (
-            fields.aligned_copy(engine.first_state),
-            new_memory(engine.method, self.steps),
-        )
-        state, unrecorded = fields.views(states), np.empty((1, engine.game.size))
-        blank, raw = engine.first_state.view(np.uint8), states.view(np.uint8)
-        stride = 1  # steps in the next call; later seeds start from what the last one reached
         try:
-            for position in range(worker, len(seeds.indices), self.workers):
-                index = int(seeds.indices[position])
-                rng = generator(seeds.seed, seeds.name, index)
-                raw[:] = blank
-                state.x[:] = state.engine.previous[:] = engine.game.first_action(rng)
-                t = row = 0
-                while row < len(iterations):
-                    if self.stop[0]:
-                        return doubts
-                    end = int(iterations.searchsorted(t + stride, "right"))
-                    end = min(end, row + 1) if seeds.measure else end
-                    stops, out = iterations[row:end], self.actions[position, row:end]
-                    if end == row:
-                        stops, out = np.array([t + stride]), unrecorded
-                    began, before = time.perf_counter(), t
-                    try:
-                        t = self.advance(states, memory, rng, t, stops, out)
-                    except Exception as error:
-                        if self.is_compiled:
-                            raise StepError(index, int(state.engine.step[0])) from error
-                        raise
-                    if state.diverged[0]:
-                        raise diagnosis.divergence(engine, states, t, f"seed {index}")
-                    if seeds.measure and self.measures is not None and end > row:
-                        self.measures[position, row] = seeds.measure(fields.views(states))
-                    pace = (t - before) / (time.perf_counter() - began + 1e-9)
-                    stride = max(1, min(int(pace * SLICE_SECONDS), 2 * stride, self.steps))
-                    self.done[worker] += t - before
-                    row = end
-                    report()
-                if doubt := diagnosis.doubt(engine, state, t, f"seed {index}"):
-                    doubts[index] = str(doubt)
-                self.last = states, memory, rng
+            for position in range(worker, len(self.seeds.indices), self.workers):
+                if not self.stop[0] and (doubt := self.run_seed(position, worker, report)):
+                    doubts[int(self.seeds.indices[position])] = doubt
         except BaseException:
             self.stop[0] = True
             raise

@@ -13,6 +13,8 @@ from opgd.arrays import Array
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.learners.contract import Learner
+from opgd.game import Game
+from opgd.learners.contract import Learner
 from opgd.run import archives, old_defaults
 from opgd.run.archives import Saved
 from opgd.run.engine import Engine
@@ -35,10 +37,15 @@ def _from_format_1(saved: Saved) -> Saved:
 UPGRADES: dict[int, Callable[[Saved], Saved]] = {1: _from_format_1}
 
 
+def identity(game: Game, learner: Learner) -> dict[str, Any]:
+    """The start of a header."""
+    return {"format": FORMAT, "learner": describe(learner), **_sizes(game)}
+
+
 def write(
     path: Path | str, engine: Engine, states: fields.Packed, memory: Array, progress: dict[str, Any]
 ) -> None:
-    header = {"format": FORMAT, "learner": describe(engine.learner), **_sizes(engine), **progress}
+    header = identity(engine.game, engine.learner) | progress
     arrays: dict[str, Any] = dict(fields.saved(engine.fields, states, "state."))
     archives.write(path, header, arrays | {"memory": memory})
 
@@ -76,19 +83,25 @@ def restoring(
     A learner may have gained settings since the file was written. Those must be at their
     defaults, and the fields that came with them start from their first values.
     """
-    then, now = saved.header.get("learner"), describe(engine.learner)
-    if not _matches(engine.learner, then):
-        raise InputError(f"{path} was saved with the learner {then}, not {now}")
-    for what, current in _sizes(engine).items():
+    is_same = saved.header.get("learner") == describe(engine.learner)
+    unsaved = saved.header.get("unsaved")
+    with same_learner(path, saved, engine.game, engine.learner):
+        for name, view in fields.saved(engine.fields, states, "state."):
+            if name in saved.arrays or (is_same and not (unsaved and unsaved in name)):
+                view[...] = saved.arrays[name].reshape(view.shape)
+        yield
+
+
+@contextlib.contextmanager
+def same_learner(path: Path | str, saved: Saved, game: Game, learner: Learner) -> Iterator[None]:
+    """Refuse another learner's file, and blame the file if the block fails."""
+    then = saved.header.get("learner")
+    if describe(learner, known=then) != then:
+        raise InputError(f"{path} was saved with the learner {then}, not {describe(learner)}")
+    for what, current in _sizes(game).items():
         if (stored := saved.header.get(what)) != current:
             raise InputError(f"{path} was saved with the {what} {stored}, not {current}")
-    unsaved = saved.header.get("unsaved", [])
-    # A batch of 1 brings no field that a file could lack.
-    has_gained = _settings(now) - _settings(then) - {"batch"}
     try:
-        for name, view in fields.saved(engine.fields, states, "state."):
-            if name in saved.arrays or not (has_gained or any(part in name for part in unsaved)):
-                view[...] = saved.arrays[name].reshape(view.shape)
         yield
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{path} does not hold this learner's state: {error!r}") from error
@@ -119,6 +132,6 @@ def _settings(description: Any) -> set[str]:
     return set(description).union(*map(_settings, description.values()))
 
 
-def _sizes(engine: Engine) -> dict[str, Any]:
-    sets = [[type(each).__name__, each.geometry.tolist()] for each in engine.game.actions]
-    return {"action sets": sets, "data sizes": engine.game.data_sizes.tolist()}
+def _sizes(game: Game) -> dict[str, Any]:
+    sets = [[type(each).__name__, each.geometry.tolist()] for each in game.actions]
+    return {"action sets": sets, "data sizes": game.data_sizes.tolist()}

@@ -14,6 +14,11 @@ def generator(seed: int, name: str = "", index: int = 0) -> Generator:
     return Generator(np.random.SFC64(sequence))
 
 
+def learners_generator(seed: int, name: str = "", index: int = 0) -> Generator:
+    """The stream of a learner in plain Python, which is apart from the game's."""
+    return generator(seed, f"{name}/learner", index)
+
+
 class OtherGenerators:
     """Every generator that this process holds now, to tell later whether any was used."""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opgd.arrays import Array
+from opgd.arrays import Array, Function
 from opgd.errors import InputError, NoEquilibriumError
 from opgd.game import Game
 
@@ -16,7 +16,9 @@ NO_RESPONSE = "errors need a point to measure from: pass target=, or give the ga
 class Truth:
     """The game as it was when it ran. It is solved when first needed, and then forgotten."""
 
-    def __init__(self, game: Game | None) -> None:
+    def __init__(self, game: Game | None, estimate: Function | None = None) -> None:
+        """`estimate(game)` stands in for the solvers if the game has no response."""
+        self.estimate = estimate
         self.game = game and game.as_it_is_now()
         self.rows: Array | None = None  #: the equilibria, once they are known
         self.how = ""  #: how they were found, or why there are none
@@ -33,11 +35,11 @@ class Truth:
             self._answers = self._ask()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"game": None, "_answers": None}
+        return vars(self) | {"game": None, "_answers": None, "estimate": None}
 
     def equilibria(self, ends: Array) -> Array:
         """All that are nearest to one of the `ends`, one in each row."""
-        self.settle(ends)
+        self.settle(ends, may_sample=True)
         if self.rows is None:
             raise (NoEquilibriumError if self.is_missing else InputError)(self.how)
         return self.rows.copy()
@@ -47,9 +49,12 @@ class Truth:
         rows = self.equilibria(ends)
         return rows[np.argmin([np.square(ends - row).sum(axis=1) for row in rows], axis=0)]
 
-    def settle(self, ends: Array) -> None:
+    def settle(self, ends: Array, may_sample: bool = False) -> None:
         """Find the equilibria, or the reason that there are none."""
         if self.game is None:
+            return
+        if self.game.response is None and self.game.equilibrium is None and not may_sample:
+            self.how = NO_RESPONSE  # samples may be costly, so saving a result takes none
             return
         try:
             self.rows, self.how = self._solve(self.game, ends)
@@ -69,7 +74,9 @@ class Truth:
             check_stated(game)
             return game.equilibrium[None], "the game's stated equilibrium"
         if game.response is None:
-            raise InputError(NO_RESPONSE)
+            if self.estimate is None or game.transition is not None:
+                raise InputError(NO_RESPONSE)
+            return self.estimate(game)
         return equilibria_near(game, ends)
 
     def _ask(self) -> list[bytes]:
