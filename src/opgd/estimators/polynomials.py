@@ -9,15 +9,16 @@ import numpy as np
 
 from opgd.arrays import Array
 
-DEGREE = 5
-#: Up to these numbers of variables, the basis has all products, and those of two variables.
-ALL_PRODUCTS, PAIRS = 4, 12
+DEGREE = 6
+#: By the number of variables, the degree up to which the basis has every product.
+COMPLETE = {2: 6, 3: 5, 4: 4}
+PAIRS = 12  # variables, up to which it has the lower products of two
 
 
 def _is_used(term: tuple[int, ...], variables: int) -> bool:
     """A term lists its factors' variables. With many variables, the other terms count as noise."""
     distinct = len(set(term))
-    if distinct <= 1 or (variables <= ALL_PRODUCTS and len(term) < DEGREE):
+    if distinct <= 1 or len(term) <= COMPLETE.get(variables, 0):
         return True
     is_even = len(term) == 4 and term[0] == term[1] and term[2] == term[3]
     return distinct == 2 and variables <= PAIRS and (len(term) <= 3 or is_even)

@@ -27,6 +27,7 @@ class GameView:
         self.actions, self.start, self.data_size = game.actions, game.start, game.data_size
         self.low, self.high = game.low.copy(), game.high.copy()
         self.is_chain = game.transition is not None  #: whether the data follow a Markov chain
+        self.has_noisy_loss = game.noisy_loss
         #: The share of a loss's value that may be rounding.
         self.rounding = min(1e4 * game.precision, 1e-5)
         parts = zip(game.actions, game.slices, strict=True)

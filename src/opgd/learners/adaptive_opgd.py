@@ -1,26 +1,26 @@
 """OPGD that needs no setting."""
 
 from dataclasses import dataclass
-from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.errors import DivergenceError
+from opgd.errors import InputError
 from opgd.estimators.polynomials import basis
-from opgd.learners import window
+from opgd.learners.adaptive import stage as stages
+from opgd.learners.adaptive import window
+from opgd.learners.adaptive.model import Model
 from opgd.learners.batch import BatchLearner, Run
 from opgd.learners.fitted_game import Solution, is_affine, require_independent, solve
-from opgd.learners.local_model import LocalModel, Stage, columns, loss_and_gradient
 
 GROWTH = 0.6  # a stage's samples, as a share of all before it
 LEAST_POINTS = 128  # distinct ones in a stage, given two samples for each
+FORGOTTEN = 1 / 100  # the share of the samples below which a stage is dropped
 POPULATION = 1024  # residuals that stand for an agent's noise
-OVERHANG = 1.3  # an earlier stage is used while it lies within this multiple of the window
-FORGOTTEN = 1 / 100  # and while it has this share of the samples in use
-NARROWEST = 1e-5  # window, as a share of the range
 MOST_LABELS = 12  # distinct whole numbers in a value that is taken for a label
-QUANTILE = 2.0  # standard errors to each side of a 95% interval; they are themselves estimates
+QUANTILE = 2.1  # standard errors to each side of a 95% interval, since model and errors are fitted
+REJECTED = 4  # the misfit at which the run is in doubt
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,11 +31,11 @@ class AdaptiveOPGD(BatchLearner):
     Hᵢ(x) = E ∇ᵢℓᵢ + (∂fᵢ/∂xᵢ)ᵀ E ∇_zℓᵢ. It works in stages of growing size. Each deploys points
     in a window around the estimate, fits polynomials whose degree the data choose, and takes
     Newton steps to the zero of the fitted H. The window starts as the whole range, and narrows
-    only as far as a polynomial needs. If more than the data's mean responds, the loss itself is
-    regressed on the action too.
+    only as far as a polynomial needs. If more than the data's mean responds, it fits the
+    observed loss instead.
 
     Args:
-        batch: The most actions to ask for at once. It does not change what is learnt.
+        batch: The most actions to ask for at once.
 
     >>> import opgd
     >>> result = opgd.simulate(opgd.games.cosine(), AdaptiveOPGD(), samples=20_000)
@@ -58,29 +58,8 @@ class AdaptiveOPGD(BatchLearner):
         run.widest = np.full(game.size, np.inf)  # at which a polynomial has not failed here
         run.stages, run.errors, run.is_affine = [], np.zeros(game.size), True
         run.populations, run.moved = [None] * game.agents, np.ones((game.agents, game.data_size))
-        run.stage = self._new_stage(run)
-
-    def _new_stage(self, run: Run, points: Array | None = None) -> Stage:
-        """By default on the window. `left` counts its samples that are still to be asked for."""
-        game = run.game
-        size = max(64, 8 * (game.size + 1), int(GROWTH * run.samples))
-        size = int(run.remaining) if run.remaining < 1.5 * size else size
-        if points is None:
-            count = max(min(size // 2, max(LEAST_POINTS, 2 * basis(game.size).ends[-1])), 1)
-            spread = window.design(run.rng, count, game.size, run.is_affine)
-            points = game.project(run.middle + run.half * spread)
-        outputs = game.agents * (game.data_size + 1) + game.size
-        return Stage(
-            middle=run.middle,
-            half=run.half,
-            points=points,
-            left=size,
-            counts=np.zeros(len(points)),
-            sums=np.zeros((len(points), outputs)),
-            squares=np.zeros(outputs),
-            offset=None,
-            anchors=[None] * game.agents,
-        )
+        run.is_direct = [game.has_noisy_loss] * game.agents
+        run.stage = _next_stage(run)
 
     def ask(self, run: Run) -> Array:
         stage = run.stage
@@ -89,181 +68,133 @@ class AdaptiveOPGD(BatchLearner):
 
     def tell(self, run: Run, actions: Array, data: Array) -> None:
         run.stage.left -= len(run.asked)
-        self._take(run, run.asked[run.rows], actions, data)
+        self._take(run, run.asked[run.rows], data)
 
     def recall(self, run: Run, actions: Array, data: Array) -> None:
-        is_near = (abs(actions - run.middle) <= OVERHANG * run.half + 1e-12).all(axis=1)
-        if is_near.sum() > 2 * (run.game.size + 1):
-            run.stage = self._new_stage(run, actions[is_near])
-            run.stage.left = 0
-            self._take(run, np.arange(is_near.sum()), actions[is_near], data[is_near])
+        is_near = (abs(actions - run.middle) <= stages.OVERHANG * run.half).all(axis=1)
+        if not is_near.any():
+            raise InputError("none of the logged actions lies in the range that it explores")
+        run.stage = stages.new_stage(run.game, run.middle, run.half, actions[is_near], 0)
+        self._take(run, np.arange(is_near.sum()), data[is_near])
 
-    def _take(self, run: Run, places: Array, actions: Array, data: Array) -> None:
-        """Add a batch to its stage. `places` are the indexes of its actions among the points."""
-        game, stage = run.game, run.stage
-        bent = [
-            i
-            for i, population in enumerate(run.populations)
-            if population is None and not is_affine(game, i, actions, data[:, i])
-        ]
+    def _take(self, run: Run, places: Any, data: Array) -> None:
+        """`places` are the indexes of the stage's points at which the data were observed."""
+        stage = run.stage
         try:
-            if bent:
-                self._start_populations(run, bent, places, data)
-            add(run, stage, places, data)
+            _start_populations(run, places, data)
+            stages.add(run.game, stage, places, data)
             if not stage.left:
                 self._end_stage(run, places, data)
         except (ArithmeticError, ValueError, LookupError):
-            if not run.moved.any() or all(each is None for each in run.populations):
+            if all(run.is_direct):
                 raise
-            # The loss is undefined on shifted data, so from now on only real data are used.
-            run.moved = np.zeros(run.moved.shape)
-            run.stage = stage
-            self._start_populations(run, list(range(game.agents)), places, data)
-            self._take(run, places, actions, data)
+            # A loss may be undefined on fitted or shifted data. Real ones are all that is left.
+            run.is_direct, run.populations = [True] * run.game.agents, [None] * run.game.agents
+            stages.clear(run.game, stage)
+            run.stage, run.stages = stage, [each for each in run.stages if each is not stage]
+            self._take(run, places, data)
 
-    def _start_populations(self, run: Run, agents: list[int], places: Array, data: Array) -> None:
-        """These agents' losses need more than the means, so earlier samples no longer serve."""
-        game, stage, unused = run.game, run.stage, [None] * run.game.agents
-        for i in agents:
-            for r, values in enumerate(data[:, i].T):
-                if not (values % 1).any() and len(np.unique(values)) <= MOST_LABELS:
-                    run.moved[i, r] = 0
-        if run.stages and len(data) < 4 * (game.size + 1):
-            stages = run.stages
-        else:
-            clear(stage)
-            add(run, stage, places, data)
-            stages = [*kept(run.stages, stage), stage]
-        for each in stages:
-            each.anchors = unused
-        model = LocalModel(game, stages, unused, run.moved, run.x)
-        for i in agents:
-            run.populations[i] = np.zeros((0, game.data_size))
-        renew_populations(run, model, stage.points[places], data)
-        clear(stage)
-        run.stages = []
-        anchor(run, stage, model, [model.anchor(i, run.x) for i in range(game.agents)])
-
-    def _end_stage(self, run: Run, places: Array, data: Array) -> None:
-        game, stage = run.game, run.stage
-        run.stages = [*kept(run.stages, stage), stage]
-        if sum(np.count_nonzero(each.counts) for each in run.stages) < game.size + 3:
-            run.stage = self._new_stage(run)
-            run.stage.anchors = stage.anchors
+    def _end_stage(self, run: Run, places: Any, data: Array) -> None:
+        game, ended = run.game, run.stage
+        total = sum(each.counts.sum() for each in (*run.stages, ended))
+        run.stages = [each for each in run.stages if each.counts.sum() >= FORGOTTEN * total]
+        run.stages.append(ended)
+        if sum(stages.usable(each, ended).sum() for each in run.stages) < game.size + 3:
+            run.stages = [] if any(ended.anchors) else run.stages
+            run.stage, run.populations = _next_stage(run), [None] * game.agents
+            run.doubt = "it has too few samples to fit anything"
             return
-        model = LocalModel(game, run.stages, run.populations, run.moved, run.x)
-        low, high = stage.middle - stage.half, stage.middle + stage.half
-        unit = game.unit * (model.half / game.unit)
-        for _, part in game.curved:
-            unit[part] = unit[part].max()
-        is_rough = any(each is not None for each in run.populations)
-        nudge = 4 * run.errors * np.sqrt(run.samples / POPULATION) * is_rough
-        precision = max(1e-7, 0.01 * float(np.median(run.errors / unit)))
-        found = self._solve(run, model, (low, high, unit, nudge, min(precision, 1e-3)))
-        moves, run.x = abs(found.x - run.x), found.x
-        renew_populations(run, model, stage.points[places], data)
-        anchors = [model.anchor(i, run.x) for i in range(game.agents)]
-        self._judge(run, model, found, model.influences(run.x, anchors))
-        move_window(run, model, moves)
-        run.stage = self._new_stage(run)
-        anchor(run, run.stage, model, anchors)
+        model = Model(game, run.stages, run.populations, run.moved, run.is_direct, run.x)
+        run.is_direct = model.is_direct
+        run.populations = [None if run.is_direct[i] else p for i, p in enumerate(run.populations)]
+        self._estimate(run, model)
+        window.move(run, model)
+        _renew_populations(run, model, ended.points[places], data)
+        run.stage = _next_stage(run)
+        _anchor(run, model)
 
-    def _solve(self, run: Run, model: LocalModel, limits: tuple[Array | float, ...]) -> Solution:
-        return solve(run.game, model.field, run.x, *limits)  # type: ignore[arg-type]
-
-    def _judge(self, run: Run, model: LocalModel, found: Solution, influences: Array) -> None:
-        """Set the interval, and any doubt."""
-        game, (low, high), curvature = run.game, run.game.range, found.slopes.diagonal()
+    def _estimate(self, run: Run, model: Model) -> None:
+        """Move to the fitted game's equilibrium, and set the interval and any doubt."""
+        game, found = run.game, solve_within(run, model, model.field, run.x)
+        run.x, curvature = found.x, found.slopes.diagonal()
+        influences = model.influences(run.x, [model.anchor(i, run.x) for i in range(game.agents)])
         run.errors = np.linalg.norm(influences @ found.response.T, axis=0)
         # A bound holds a coordinate only as surely as the gradient presses it there.
-        slack = QUANTILE * np.linalg.norm(influences, axis=0) - abs(found.field)
         is_held = (run.x <= game.low) | (run.x >= game.high)
-        reach = np.maximum(slack, 0) / np.maximum(curvature, 1e-300) * is_held
-        reach = np.maximum(QUANTILE * run.errors, reach) + 1e-7 * model.half
-        is_cornered = on_edge(run.x, run.stage) & ~is_held
-        is_flat = [not (found.slopes[own].any() or found.field[own].any()) for own in game.slices]
-        reach[is_cornered | np.repeat(is_flat, [each.size for each in game.actions])] = np.inf
+        slack = is_held * (QUANTILE * np.linalg.norm(influences, axis=0) - abs(found.field))
+        with np.errstate(all="ignore"):
+            reach = np.where(slack > 0, slack / np.maximum(curvature, 0), 0)
+        reach = np.maximum(QUANTILE * run.errors, reach) + 1e-6 * model.half
+        is_cornered = window.on_edge(run) & ~is_held
+        is_flat = np.zeros(game.size, bool)
+        for own in game.slices:
+            is_flat[own] = run.half[own].any() and not (found.slopes[own].any() or found.field[own].any())
+        reach[is_cornered | is_flat] = np.inf
         run.interval = np.maximum(run.x - reach, game.low), np.minimum(run.x + reach, game.high)
-        is_limited = is_cornered & (np.minimum(run.x - low, high - run.x) <= 1e-6 * model.half)
         doubts = {
-            "it has reached the end of the exploration's range: widen that": is_limited.any(),
-            "it is still moving: give it more samples": is_cornered.any(),
-            "an agent's action makes no difference here: narrow the bounds, or give a start=": any(is_flat),
-            "the data reject its smooth model near the estimate, so the interval may be too narrow": window.misfit(model) > 4,
+            "it has reached the end of the exploration's range: widen that": is_cornered & window.at_limit(run),
+            "it is still moving: give it more samples": is_cornered,
+            "an agent's action makes no difference here: narrow the bounds": is_flat,
+            "the data reject a smooth model here, so the interval may be too narrow": [each.misfit > REJECTED for each in model.used],
         }
-        run.doubt = next((doubt for doubt, holds in doubts.items() if holds), "")
+        run.doubt = next((doubt for doubt, holds in doubts.items() if np.any(holds)), "")
 
 
-def on_edge(x: Array, stage: Stage) -> Array:
-    return (abs(x - stage.middle) >= (1 - 1e-6) * stage.half) & (stage.half > 0)
+def solve_within(run: Run, model: Model, field: Any, x: Array, fixed: Any = False) -> Solution:
+    """An equilibrium of the field in the window, with the `fixed` coordinates left as they are."""
+    unit = model.half.copy()
+    for _, part in run.game.curved:
+        unit[part] = unit[part].max()
+    # A population's gradient may move in steps, which a difference has to span.
+    is_stepped = any(each is not None for each in run.populations)
+    nudge = 4 * run.errors * np.sqrt(run.samples / POPULATION) * is_stepped
+    precision = np.clip(0.03 * np.median(run.errors / unit), 1e-7, 1e-3)
+    low, high = (np.where(fixed, x, run.middle + side * run.half) for side in (-1, 1))
+    return solve(run.game, field, x, low, high, unit, nudge, precision)
 
 
-def move_window(run: Run, model: LocalModel, moves: Array) -> None:
-    game, (low, high) = run.game, run.game.range
-    factors = window.shrinking(model)
-    is_travelling = on_edge(run.x, run.stage) & (run.x > low + 1e-6 * model.half) & (run.x < high - 1e-6 * model.half)
-    if is_travelling.any():
-        run.widest = np.full(game.size, np.inf)
-    run.widest = np.where(factors < 1, factors * run.half, run.widest)
-    half = factors * run.half
-    if (factors == 1).all():
-        growth = np.where(is_travelling | window.may_grow(model), window.GROW, 1.0)
-        half = np.minimum(growth * half, np.maximum(run.widest, half))
-    half = np.where(is_travelling, np.maximum(half, 0.8 * run.half), half)
-    half = np.minimum(np.maximum(half, NARROWEST * game.unit), (high - low) / 2)
-    middle = np.clip(run.x, low + half, high - half)
-    # A window that stays put keeps its earlier stages in use.
-    is_kept = (half == run.half) & (abs(middle - run.middle) <= 0.15 * half)
-    run.middle, run.half = np.where(is_kept, run.middle, middle), half
-    run.is_affine = model.degree <= 1
+def _next_stage(run: Run) -> stages.Stage:
+    game = run.game
+    size = max(64, 8 * (game.size + 1), int(GROWTH * run.samples))
+    size = int(run.remaining) if run.remaining < 1.5 * size else size
+    count = max(min(size // 2, max(LEAST_POINTS, 2 * basis(game.size).ends[-1])), 1)
+    spread = window.design(run.rng, count if size else 1, game.size, run.is_affine)
+    points = game.project(np.clip(run.middle + run.half * spread, *game.range))
+    return stages.new_stage(game, run.middle, run.half, points, size)
 
 
-def kept(stages: list[Stage], latest: Stage) -> list[Stage]:
-    near = [
-        stage
-        for stage in stages
-        if (abs(stage.middle - latest.middle) + stage.half <= OVERHANG * latest.half + 1e-300).all()
-    ]
-    total = sum(stage.counts.sum() for stage in (*near, latest))
-    return [stage for stage in near if stage.counts.sum() >= FORGOTTEN * total]
+def _start_populations(run: Run, places: Any, data: Array) -> None:
+    """For the agents whose loss now shows that it needs more than the data's mean."""
+    game, stage, actions = run.game, run.stage, run.stage.points[places]
+    agents = [i for i in range(game.agents) if run.populations[i] is None and not run.is_direct[i]]
+    if not (agents := [i for i in agents if not is_affine(game, i, actions, data[:, i])]):
+        return
+    stages.clear(game, stage)
+    stages.add(game, stage, places, data)
+    for i in agents:
+        run.populations[i] = np.zeros((0, game.data_size))
+        for r, values in enumerate(data[:, i].T):
+            run.moved[i, r] = (values % 1).any() or len(np.unique(values)) > MOST_LABELS
+    model = Model(game, [*run.stages, stage], [None] * game.agents, run.moved, run.is_direct, run.x)
+    _renew_populations(run, model, actions, data)
+    # The earlier stages kept no excess.
+    stages.clear(game, stage)
+    run.stages = []
+    _anchor(run, model)
 
 
-def clear(stage: Stage) -> None:
-    stage.counts, stage.sums, stage.squares = 0 * stage.counts, np.zeros(stage.sums.shape), np.zeros(len(stage.squares))
-    stage.offset, stage.anchors = None, [None] * len(stage.anchors)
-
-
-def anchor(run: Run, stage: Stage, model: LocalModel, anchors: list[SimpleNamespace]) -> None:
-    """Keep what turns the stage's samples into samples at the estimate."""
-    stage.anchors = [
-        None if population is None else SimpleNamespace(**vars(each), shifts=each.mean - model.means(i, stage.points))
-        for i, (each, population) in enumerate(zip(anchors, run.populations, strict=True))
-    ]
-
-
-def add(run: Run, stage: Stage, places: Array, data: Array) -> None:
-    outputs = np.zeros((len(data), stage.sums.shape[1]))
-    outputs[:, : data[0].size] = data.reshape(len(data), -1)
-    for i, at in enumerate(stage.anchors):
-        if at is not None:
-            shifted = data[:, i] + at.shifts[places]
-            values = loss_and_gradient(run.game, i, at.x, at.slopes, shifted)
-            if not np.isfinite(values).all():
-                raise DivergenceError(f"agent {i}'s loss or its gradient is not finite at x = {at.x}")
-            outputs[:, columns(run.game, i)[1]] = values - (shifted - at.mean) @ at.pull
-    if stage.offset is None:  # sums around it keep their digits
-        stage.offset = outputs.mean(axis=0)
-    outputs -= stage.offset
-    width = outputs.shape[1]
-    cells = (places[:, None] * width + np.arange(width)).ravel()
-    stage.sums = stage.sums + np.bincount(cells, outputs.ravel(), stage.sums.size).reshape(-1, width)
-    stage.counts = stage.counts + np.bincount(places, minlength=len(stage.counts))
-    stage.squares = stage.squares + np.square(outputs).sum(axis=0)
-
-
-def renew_populations(run: Run, model: LocalModel, actions: Array, data: Array) -> None:
+def _renew_populations(run: Run, model: Model, actions: Array, data: Array) -> None:
     for i, population in enumerate(run.populations):
         if population is not None:
-            fresh = data[-POPULATION:, i] - model.means(i, actions[-POPULATION:])
+            fresh = data[-POPULATION:, i] - model.means[i].at(model.terms(actions[-POPULATION:]))[0]
             population = np.vstack([fresh, population])[:POPULATION]
-            run.populations[i] = model.populations[i] = population - population.mean(axis=0) * run.moved[i]
+            population -= population.mean(axis=0) * run.moved[i]
+            run.populations[i] = model.populations[i] = population
+
+
+def _anchor(run: Run, model: Model) -> None:
+    """Give the stage what turns its samples into samples at the estimate."""
+    for i, population in enumerate(run.populations):
+        if population is not None and (at := model.anchor(i, run.x)):
+            at.shifts = at.mean - model.means[i].at(model.terms(run.stage.points))[0]
+            run.stage.anchors[i] = at
