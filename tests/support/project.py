@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -16,6 +17,11 @@ from opgd.replication.settings.layers import merge
 
 ROOT = Path(__file__).parents[2]
 SMALL = yaml.safe_load(Path(__file__).with_name("small.yaml").read_text())
+
+
+def _heed_ctrl_c():
+    """A shell makes its background jobs ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Project:
@@ -73,7 +79,7 @@ class Project:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            **options,
+            **{"preexec_fn": _heed_ctrl_c} | options,
         )
 
     def call(self, *arguments, fails=False, **options):

@@ -53,6 +53,10 @@ def learners_of(runs):
     return {run: RUNS[run]["learner"]["learner"] for run in runs if run in RUNS}
 
 
+def in_panels(*panels):
+    return {panel: learners_of(config["panels"][panel]) for panel in panels}
+
+
 def kaggle_settings():
     """Without a download, only what recognises the full data among a user's files counts."""
     is_downloaded = config["rides"] in ("auto", "kaggle")

@@ -1,10 +1,6 @@
 # Tables → figures.
 
 
-def in_panels(*panels):
-    return {panel: learners_of(config["panels"][panel]) for panel in panels}
-
-
 rule draw_figure1:
     """The rates of convergence."""
     input:

@@ -80,9 +80,10 @@ def test_overlapping_files_count_once_in_any_order(tmp_path):
 def test_sample():
     market = MARKET | {"source": "back bay", "companies": ["UBER", "Lyft"]}
     counts, summary = count_rides("sample", [SAMPLE_COUNTS], market, {})
-    assert summary["rows"].tolist() == [179, 26, 0, 0, 36, 0]
-    assert set(counts["source"]) == {"back bay"}
-    assert grid_counts(counts, market).sum(axis=1).tolist() == [107, 72]
+    assert summary["rows"].tolist() == [736, 0, 64_433 - 889, 0, 153, 0]
+    assert "back bay" in set(counts["source"])
+    assert counts.groupby(["source", "destination"], observed=True).ngroups == 72
+    assert grid_counts(counts, market).sum() == 736
 
 
 @pytest.mark.skipif(not REAL_RIDES.is_dir(), reason="the real excerpts are not distributed")
@@ -107,6 +108,7 @@ def test_real_excerpts_give_the_bundled_counts():
         ({"price_step": 0.3}, "price_step"),
         ({"price_step": 0}, "price_step"),
         ({"price_step": 1e-9}, "price_step"),
+        ({"price_step": 0.04}, "1 to 400"),
         ({"price_low": 25}, "price_low"),
     ],
 )

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import opgd
-from opgd.errors import InputError
 from opgd.replication.rideshare.demand import READINGS, fit_demand
 from opgd.replication.rideshare.shopping import (
     Shopping,
@@ -70,11 +69,6 @@ def test_patched_response_is_the_kernel_sum(reading):
 def test_loss_is_the_papers():
     game = fit_demand(PRICES, COUNTS, "observed", RIDGE, SCALE).game(noise=10, price_cost=10)
     assert game.loss_at(1, np.array([0.1, 0.5]), np.array([200.0])) == -200 * 15 + 10 * 15**2
-
-
-def test_too_fine_a_grid_names_the_setting():
-    with pytest.raises(InputError, match=r"market\.price_step"):
-        fit_demand(np.linspace(5, 25, 2001), np.ones((2, 2001)), "grid", RIDGE, SCALE)
 
 
 @pytest.mark.parametrize("reading", READINGS)

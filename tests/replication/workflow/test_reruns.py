@@ -28,7 +28,7 @@ def test_bytes_depend_on_neither_cores_nor_batch_size(built, project):
     [
         ("replication/paper/convergence.py", set()),
         ("replication/outputs/matplotlibrc", set()),
-        ("learners/agm.py", {"figure2a/agm", "figure2b/agm"}),
+        ("learners/agm.py", {"figure2a/agm", "figure2b/agm", "explanations/agm_long"}),
         ("estimators/spline_grid.py", KERNEL_RUNS),
         (
             "estimators/kernels.py",
@@ -48,7 +48,7 @@ def test_an_edit_reruns_only_the_simulations_that_use_it(project, file, runs):
 def test_a_setting_reruns_only_what_depends_on_it(project):
     project.configure(experiments={"figure2a": {"series": {"agm": {"perturbation": 0.5}}}})
     jobs = project.reasons()
-    assert simulations(jobs) == {"figure2a/agm"}
+    assert simulations(jobs) == {"figure2a/agm", "explanations/agm_long"}  # which is like it
     assert "learner.perturbation changed from 0.32 to 0.5" in jobs["simulate/figure2a/agm/0-3"]
     assert not jobs.keys() & {"fit_demand", "draw_figure3", "draw_figure4"}
 
@@ -132,8 +132,8 @@ def test_a_job_depends_on_the_data_files_beside_its_modules(built):
     def sources(job):
         return json.loads((built / f"results/provenance/{job}.json").read_text())["sources"]
 
-    paper = "src/opgd/replication/paper"
-    assert {f"{paper}/report.html", f"{paper}/readings.yaml"} <= sources("write_report").keys()
+    paper, report = "src/opgd/replication/paper", "src/opgd/replication/report"
+    assert {f"{report}/page.html", f"{report}/readings.yaml"} <= sources("write_report").keys()
     assert f"{paper}/published_curves.csv" in sources("judge_claims")
     assert f"{paper}/notation.csv" in sources("tabulate_notation")
-    assert f"{paper}/report.html" not in sources("draw_figure1")
+    assert f"{report}/page.html" not in sources("draw_figure1")

@@ -69,7 +69,7 @@ class Audit:
 
     def _is_gone(self, record: Record) -> bool:
         """An experiment that has left the settings, and whose files were deleted."""
-        names = list(record["outputs"])
+        names = [name for name in record["outputs"] if not name.endswith(".webp")]  # for phones
         return not any(map(self.state.hash, names)) and self.state.planned(names[0]) is None
 
     def problems(self) -> list[str]:

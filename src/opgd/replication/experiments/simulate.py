@@ -104,7 +104,7 @@ def _built_in(spec: Mapping[str, Any], demand: Sequence[Path], facts: dict[str, 
         facts["rides"] = (fit := read_fit(demand[0])).data
         return call_checked(fit.market.game, options)
     if spec["name"] == "slipped":
-        from opgd.replication.paper.slips import slipped
+        from opgd.replication.experiments.slips import slipped
 
         return call_checked(slipped, options)
     known = [*dir(opgd.games), "rideshare", "shopping", "slipped"]

@@ -1,5 +1,6 @@
 """Count rides by route, company and price, and account for every row."""
 
+import difflib
 from pathlib import Path
 from typing import Any
 
@@ -141,7 +142,8 @@ def _why_no_rides(rides: pd.DataFrame, market: dict[str, Any], company: str) -> 
         return "has a header but no rides. Set `rides` to a file that has some."
     if on_route.empty:
         pairs = rides[["source", "destination"]].drop_duplicates().to_numpy()
-        routes = listing(sorted(f"{source} to {destination}" for source, destination in pairs))
+        names = [f"{source} to {destination}" for source, destination in pairs]
+        routes = listing(difflib.get_close_matches(route, names, len(names), cutoff=0), most=12)
         return (
             f"has no ride from {route}. Its routes are: {routes}. Set `market.source` and "
             "`market.destination` to one of them, or `rides` to other data."
