@@ -27,7 +27,7 @@ def game(actions=None, **changes):
         ({"actions": [Box(0, np.inf)] * 2}, "needs start= or exploration="),
         ({"response": lambda i, x: x[2]}, r"response\(i, x\) failed for agent 0 .* IndexError"),
         ({"response": lambda x: x[0]}, r"response\(i, x\) failed .* argument"),
-        ({"response": lambda i, x: np.eye(2)}, "a number or a flat vector"),
+        ({"response": lambda i, x: np.ones((2, 2, 2))}, "a number, a vector or a matrix"),
         ({"response": lambda i, x: None}, "real numbers, not None"),
         ({"response": lambda i, x: np.nan}, "must be finite"),
         ({"response": lambda i, x: NOISE.normal()}, "put randomness in noise="),

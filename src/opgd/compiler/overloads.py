@@ -11,7 +11,7 @@ from numba.extending import intrinsic, models, overload, register_model, typeof_
 
 from opgd.compiler.freeze import Constants, FrozenList
 from opgd.compiler.normals import INLINE, draw_normal
-from opgd.compiler.primitives import WRONG_SIZE, borrow, decay, standard_normal, store
+from opgd.compiler.primitives import WRONG_SIZE, borrow, decay, standard_normal, store, store_entry
 from opgd.errors import InputError
 
 EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13))
@@ -39,11 +39,32 @@ def _store(out: Any, value: Any) -> Any:
             out[k] = item
             k += 1  # noqa: SIM113 (literal_unroll cannot be enumerated)
 
+    def matrix(out: Any, value: Any) -> None:
+        if len(out) != len(value):
+            raise InputError(WRONG_SIZE)
+        for k in range(len(out)):
+            store_entry(out[k], value, k)
+
+    if out.ndim == 2:
+        return matrix
     if isinstance(value, types.Number | types.Boolean):
         return number
     if isinstance(value, types.Array) and value.ndim == 0:
         return lambda out, value: store(out, value.item())
     return mixed_tuple if isinstance(value, types.Tuple) else sequence
+
+
+@overload(store_entry, jit_options=INLINE, strict=False)
+def _store_entry(out: Any, values: Any, k: Any) -> Any:
+    def mixed_tuple(out: Any, values: Any, k: Any) -> None:
+        for item in literal_unroll(values):
+            if k == 0:
+                store(out, item)
+            k -= 1
+
+    if isinstance(values, types.Tuple):
+        return mixed_tuple
+    return lambda out, values, k: store(out, values[k])
 
 
 @overload(decay, jit_options={**INLINE, "fastmath": {"contract"}}, strict=False)

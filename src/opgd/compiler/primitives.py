@@ -47,10 +47,16 @@ def inlined(function: F) -> F:
 
 
 def store(out: Array, value: Any) -> None:
-    """Copy a number, tuple, list or array into the vector `out`, without broadcasting."""
-    if (1 if isinstance(value, float) else np.size(value)) != len(out):
+    """Copy a number, tuple, list or array into the vector or matrix `out`, without broadcasting."""
+    size = 1 if isinstance(value, float) else np.size(value)
+    if size != out.size or (out.ndim == 2 and np.shape(value) != out.shape):
         raise InputError(WRONG_SIZE)
     out[:] = value
+
+
+def store_entry(out: Array, values: Any, k: int) -> None:
+    """`store(out, values[k])`, which also compiles for a tuple of mixed types."""
+    store(out, values[k])
 
 
 def decay(distance: Any) -> Any:
@@ -68,4 +74,4 @@ def borrow(value: Any) -> Any:
     return value
 
 
-PRIMITIVES = (store, decay, standard_normal, borrow)
+PRIMITIVES = (store, store_entry, decay, standard_normal, borrow)

@@ -20,7 +20,7 @@ class Batched:
     def __init__(self, game: Game) -> None:
         self.game, self.done = game, 0
         self._compiled: dict[Function, Function | None] = {}
-        sample, loss, sizes = game.calls.sample, game.calls.loss, game.data_sizes
+        sample, loss, shaped = game.calls.sample, game.calls.loss, game.calls.shaped
         reaction: Any = game.table and game.table.reaction
 
         @unchecked
@@ -34,7 +34,7 @@ class Batched:
         def react(arguments: Any) -> None:
             out, i, x, extra, rows = arguments
             for k in range(len(out)):
-                store(out[k, : sizes[i]], reaction(i, x, rows[k], *extra))
+                store(shaped(i, out[k]), reaction(i, x, rows[k], *extra))
 
         @unchecked
         def evaluate(arguments: Any) -> None:
@@ -46,6 +46,8 @@ class Batched:
 
     def draws(self, i: int, x: Array, count: int) -> Array:
         """From the same random numbers at every x, which keeps their average smooth in x."""
+        if self.game.draw_batch is not None:
+            return self.game.draws(i, x, count, _stream())
         shape = count, self.game.data_sizes[i]
         return self._fill(self._draw, shape, i, x, lambda: (self.game.noise, _stream()))
 

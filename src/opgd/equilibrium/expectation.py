@@ -86,8 +86,9 @@ def expectation(batched: Batched, i: int, probes: Array, draws: int) -> Expectat
     if game.sample is None:
         return _over_noise(batched, i, noise, degree == 2, probes)
     if not game.draws_only_from_rng(probes):
+        source = "sample(i, x, rng)" if game.simulator is None else "the simulator"
         raise InputError(
-            "to average a loss that is not affine in z, sample(i, x, rng) must take all its "
+            f"to average a loss that is not affine in z, {source} must take all its "
             "randomness from rng"
         )
     fine = _over_draws(batched, i, draws)

@@ -15,7 +15,7 @@ class Table:
 
     def __init__(self, rows: Any, reaction: Function | None) -> None:
         self.rows = finite_array(rows, "table")
-        if self.rows.ndim not in (1, 2) or not self.rows.size:
+        if self.rows.ndim not in (1, 2, 3) or not self.rows.size:
             raise InputError(f"table needs rows of numbers, not the shape {self.rows.shape}")
         self.rows.flags.writeable = False
 
@@ -35,13 +35,13 @@ class Table:
 
         return sample
 
-    def averager(self, sizes: Any) -> Function:
-        """The game's `response`, where agent i's data has `sizes[i]` values."""
+    def averager(self, shapes: Any) -> Function:
+        """The game's `response`, where agent i's data has the shape `shapes[i]`."""
         rows, reaction = self.rows, self.reaction
 
         @calls_game
         def response(i: int, x: Array, *extra: Any) -> Array:
-            total, z = np.zeros(sizes[i]), np.zeros(sizes[i])
+            total, z = np.zeros(shapes[i]), np.zeros(shapes[i])
             for k in range(len(rows)):
                 store(z, reaction(i, x, rows[k], *extra))
                 total += z

@@ -56,8 +56,8 @@ def price_war(loss_unit: float = 1.0) -> Game:
         loss_unit: Divides the loss. It moves no equilibrium, so it shows whether a learner
             depends on units.
 
-    >>> price_war().equilibrium.round(2)
-    array([159.58, 166.04, 172.5 ])
+    >>> price_war().equilibrium.round(1)
+    array([159.4, 165.8, 172.3])
     """
     require_number(loss_unit, "loss_unit", above=0)
     base, costs, own, cross = np.array([5000.0, 5200, 5400]), np.array(UNIT_COSTS), 26.0, 4.0

@@ -21,9 +21,9 @@ def _shift(i: int, x: Array, case: int, p: Any) -> float:
 
 
 def _response(i: int, x: Array, p: Any) -> Array:
-    z = np.zeros(3 * CASES)
+    z = np.zeros((CASES, 3))
     for case in range(CASES):
-        z[3 * case + 2] = _shift(i, x, case, p)
+        z[case, 2] = _shift(i, x, case, p)
     return z
 
 
@@ -31,14 +31,14 @@ def _sample(i: int, x: Array, rng: Generator, p: Any) -> Array:
     z = _response(i, x, p)
     for case in range(CASES):
         for k in range(2):
-            z[3 * case + k] = rng.standard_normal()
-            z[3 * case + 2] += z[3 * case + k] * p.weights[i, k]
-        z[3 * case + 2] += rng.standard_normal()
+            z[case, k] = rng.standard_normal()
+            z[case, 2] += z[case, k] * p.weights[i, k]
+        z[case, 2] += rng.standard_normal()
     return z
 
 
 def _error(i: int, x: Array, z: Array, case: int) -> float:
-    return z[3 * case + 2] - z[3 * case + 0] * x[2 * i] - z[3 * case + 1] * x[2 * i + 1]
+    return z[case, 2] - z[case, 0] * x[2 * i] - z[case, 1] * x[2 * i + 1]
 
 
 def _loss(i: int, x: Array, z: Array, p: Any) -> float:
@@ -51,19 +51,19 @@ def _loss(i: int, x: Array, z: Array, p: Any) -> float:
 def _gradient(i: int, x: Array, z: Array, p: Any) -> tuple[tuple[float, float], Array]:
     first, second, by_data = x[2 * i], x[2 * i + 1], np.empty(z.shape)
     for case in range(CASES):
-        by_data[3 * case + 2] = error = _error(i, x, z, case)
+        by_data[case, 2] = error = _error(i, x, z, case)
         for k in range(2):
-            by_data[3 * case + k] = -error * x[2 * i + k]
-        first -= error * z[3 * case + 0]
-        second -= error * z[3 * case + 1]
+            by_data[case, k] = -error * x[2 * i + k]
+        first -= error * z[case, 0]
+        second -= error * z[case, 1]
     return (first, second), by_data
 
 
 def strategic_prediction() -> Game:
     """Two agents each fit two weights in [−10, 10] by ridge regression; after Narang et al. (2023).
 
-    Agent i sees ten cases, each with two standard normal features (a row of Θ) and then an
-    outcome, y = Θβᵢ + Aᵢxᵢ + Cᵢx₋ᵢ + standard normal noise. ℓᵢ = ½ ‖y − Θxᵢ‖² + ½ ‖xᵢ‖².
+    Agent i's data is the 10 × 3 matrix [Θ y]. Each row is a case, with two standard normal features
+    and an outcome, y = Θβᵢ + Aᵢxᵢ + Cᵢx₋ᵢ + standard normal noise. ℓᵢ = ½ ‖y − Θxᵢ‖² + ½ ‖xᵢ‖².
 
     The constants are this library's, from a generator with seed 0: βᵢ is uniform on [−5, 5]², and
     an entry of Aᵢ or Cᵢ is standard normal with probability 0.3, and otherwise zero.

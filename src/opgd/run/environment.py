@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Function, Record
@@ -19,6 +20,17 @@ class Environment(NamedTuple):
     differentiate_agent: Function  #: `differentiate_agent(state, i, extra)`: only agent i's
 
 
+def _in_one_call(batched_simulator: Function, explores: bool) -> Function:
+    def sample_step(state: Record, rng: Generator) -> None:
+        explorers = len(state.explored) if explores else 0
+        data = batched_simulator(np.concatenate([state.explored[:explorers], state.played]), rng)
+        for i in range(explorers):
+            state.explored_data[i] = data[i, i]
+        state.data[:] = data[explorers:]
+
+    return sample_step
+
+
 def environment(game: Game, method: Method) -> Environment:
     calls = game.calls
     agents, edges, plays, draws = game.agents, game.edges, method.plays, method.draws
@@ -27,7 +39,12 @@ def environment(game: Game, method: Method) -> Environment:
     loss = calls.loss if method.feedback == "losses" else None
     gradients = None if loss else calls.gradients
     jacobian = calls.jacobian if "jacobian" in method.feedback else None
-    sample, explores, has_draws = calls.sample, method.explores, draws > 0
+    explores, has_draws = method.explores, draws > 0
+    # A batched simulator answers a whole step, and any other simulator a whole joint action.
+    sample_step = _in_one_call(game.draw_batch, explores) if game.draw_batch else None
+    sample_explored = None if sample_step else calls.sample
+    sample_all = None if sample_step or game.simulator is None else calls.sample_all
+    sample_played = calls.sample if game.simulator is None else None
 
     @lean
     def draw(state: Record, rng: Generator) -> None:
@@ -40,16 +57,22 @@ def environment(game: Game, method: Method) -> Environment:
 
     @lean
     def respond(state: Record, rng: Generator, extra: Any) -> None:
+        if sample_step is not None:
+            sample_step(state, rng)
         if explores:
             for i in range(agents):
                 u, y = state.explored[i], state.explored_data[i]
-                sample(i, u, y, state.engine.noise, rng, extra)
+                if sample_explored is not None:
+                    sample_explored(i, u, y, state.engine.noise, rng, extra)
                 if loss is not None:
                     state.explored_losses[i] = loss(i, u, y, extra)
         for j in range(plays):
+            if sample_all is not None:
+                sample_all(state.played[j], state.data[j], state.engine.noise, rng, extra)
             for i in range(agents):
                 x, z = state.played[j], state.data[j, i]
-                sample(i, x, z, state.engine.noise, rng, extra)
+                if sample_played is not None:
+                    sample_played(i, x, z, state.engine.noise, rng, extra)
                 if loss is not None:
                     state.losses[j, i] = loss(i, x, z, extra)
 

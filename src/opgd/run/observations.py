@@ -13,8 +13,12 @@ WILD = 10, 100, 1000  # times that range: once many values are seen, at first, a
 PLAIN = {list, tuple, int, float, np.ndarray, np.float64, np.int64}
 
 
-def as_table(told: Any, name: str, rows: int, sizes: list[int]) -> Array:
-    """By row, agent and value, padded with zeros. An entry that was None is NaN."""
+def as_table(told: Any, name: str, rows: int, sizes: list[int], shapes: Any = None) -> Array:
+    """By row, agent and value, padded with zeros. An entry that was None is NaN.
+
+    An entry may be a matrix, which is read row by row. It must have its agent's shape in `shapes`,
+    if those are given.
+    """
     shape = rows, len(sizes), max(sizes)
     if isinstance(told, np.ma.MaskedArray):
         raise InputError(f"{name} is a masked array. Write None for a missing observation")
@@ -24,13 +28,15 @@ def as_table(told: Any, name: str, rows: int, sizes: list[int]) -> Array:
         array = None
     if array is not None and array.dtype.kind != "O" and min(sizes) == shape[2]:
         array = finite_array(array, name)
+        if array.ndim == 4:
+            return _entry_by_entry(array, name, np.zeros(shape), sizes, shapes)
         if array.shape == shape or (shape[2] == 1 and array.shape == shape[:2]):
             return array.reshape(shape)
         raise InputError(
             f"{name} must have the shape {shape[: 2 + (shape[2] > 1)]}, with a row for each action "
             f"asked and an entry in it for each agent, not {array.shape}"
         )
-    return _entry_by_entry(told, name, np.zeros(shape), sizes)
+    return _entry_by_entry(told, name, np.zeros(shape), sizes, shapes)
 
 
 def _has_masks(told: Any) -> bool:
@@ -42,7 +48,7 @@ def _has_masks(told: Any) -> bool:
     return not kinds <= PLAIN and any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
 
 
-def _entry_by_entry(told: Any, name: str, table: Array, sizes: list[int]) -> Array:
+def _entry_by_entry(told: Any, name: str, table: Array, sizes: list[int], shapes: Any) -> Array:
     expected = f"{name} needs {len(table)} rows, each with entries of the lengths {sizes}, or None"
     try:
         if _has_masks(told):
@@ -55,10 +61,12 @@ def _entry_by_entry(told: Any, name: str, table: Array, sizes: list[int]) -> Arr
     for q, i in np.ndindex(table.shape[:2]):
         if rows[q][i] is None:
             table[q, i] = np.nan
-        elif (z := finite_array(rows[q][i], name).ravel()).size == sizes[i]:
-            table[q, i, : sizes[i]] = z
-        else:
+        elif (z := finite_array(rows[q][i], name)).size != sizes[i]:
             raise InputError(expected)
+        elif shapes and z.ndim == len(shapes[i]) == 2 and z.shape != shapes[i]:
+            raise InputError(f"agent {i}'s {name} must have the shape {shapes[i]}, not {z.shape}")
+        else:
+            table[q, i, : sizes[i]] = z.ravel()
     return table
 
 

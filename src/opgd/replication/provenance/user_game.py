@@ -29,6 +29,7 @@ PARTS = {
     **{name: name for name in ("exploration", "actions", "noise", "initial_data", "start")},
     "equilibrium": "equilibrium",
     "table": "table",
+    "simulator": "simulator",
     "parameters": "packed_parameters",
 }
 #: What libraries read of their own accord, outside the working folder.
