@@ -37,7 +37,7 @@ properties:
           measure:
             type: object
             properties:
-              name: {enum: [epoch, matrix_error, power_norm_error]}
+              name: {enum: [epoch, matrix_error, power_norm_error, loss_norm_error]}
         study: &study
           enum: [narang, bandit, dfo, horizon, bounds, readings, fit_quality, audit, shopping, routes, uncertainty]
         series:

@@ -215,6 +215,22 @@ experiments:
         ridge: {power: 4/11}
         measure: {response: bernoulli}
 
+  bounds_loss: # Lemma 4.21's steps for β′ = 2 and κ′ = 1, with an `a` that it allows
+    study: bounds
+    game: {name: waves, noise: 1}
+    steps: 100000
+    seeds: 20
+    reference: false
+    series:
+      bandit_opgd:
+        learner: BanditOPGD
+        first_order: {learner: LinearOPGD}
+        loss_kernel: {kind: PeriodicSpline, order: 2, scale: 30}
+        loss_features: {kind: Fourier, frequencies: 4}
+        loss_step: {scale: 1.1, offset: 10, power: 2/3}
+        loss_ridge: {scale: 1/1.1, offset: 10, power: 1/3}
+        measure: {name: loss_norm_error}
+
   readings: # each on the same draws as the run that it is like
     study: readings
     series:

@@ -41,8 +41,10 @@ from .run.result import Result as Result
 from .run.result import load as load
 from .run.simulation import simulate as simulate
 from .schedules import PowerLaw as PowerLaw
-from .schedules import theorem_4_9 as theorem_4_9
-from .schedules import theorem_4_19 as theorem_4_19
-from .schedules import theorem_4_22 as theorem_4_22
+from .theorems import proposition_4_5 as proposition_4_5
+from .theorems import theorem_4_6 as theorem_4_6
+from .theorems import theorem_4_9 as theorem_4_9
+from .theorems import theorem_4_19 as theorem_4_19
+from .theorems import theorem_4_22 as theorem_4_22
 
 __version__: str

@@ -51,7 +51,7 @@ def _simulated_shapes(space: ActionSpace, functions: Functions, batched: bool) -
         return [_data(np.zeros(shape), f"each agent's data from {call}").shape] * space.agents
     for x in _points(space):
         everyones = simulator(x, rng)
-        is_listed = isinstance(everyones, list | tuple) or getattr(everyones, "ndim", 0)
+        is_listed = isinstance(everyones, list | tuple) or getattr(everyones, "ndim", 0) > 0
         if not is_listed or len(everyones) != space.agents:
             raise InputError(
                 f"{call} must return an entry for each of {space.agents} agents, not {everyones!r}"

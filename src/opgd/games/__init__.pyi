@@ -16,3 +16,4 @@ from .synthetic import cosine as cosine
 from .synthetic import linear as linear
 from .synthetic import sine as sine
 from .synthetic import tilted as tilted
+from .synthetic import waves as waves

@@ -24,9 +24,13 @@ def _quadratic_cost_gradient(i: int, x: Array, z: float) -> tuple[float, float]:
     return 2 * x[i], -1.0
 
 
+def _linear_response(i: int, x: Array) -> float:
+    return (i + 1) * x[i]
+
+
 def linear(noise: float = 0.2) -> Game:
     """Section 5.1: f = (x₁, 2x₂) and ℓᵢ = −z + xᵢ², with equilibrium (½, 1)."""
-    return _on_square(noise, lambda i, x: (i + 1) * x[i], [0.5, 1])
+    return _on_square(noise, _linear_response, [0.5, 1])
 
 
 def cosine(noise: float = 0.2) -> Game:
@@ -79,3 +83,19 @@ def bernoulli(noise: float = 0.2) -> Game:
 
     paper = cosine()
     return _on_square(noise, response, None, loss=paper.loss, loss_gradient=paper.loss_gradient)
+
+
+def waves(noise: float = 1.0) -> Game:
+    """The linear game's response with ℓᵢ = cos 2πx₁ cos 2πx₂ cos 2πz, to test an estimate of ℓ.
+
+    With the default noise, z is uniform modulo 1 to within 1e-8. The loss is then an eigenfunction
+    of a `PeriodicSpline` on (x, z), and the expected loss is flat, so no equilibrium is stated.
+
+    >>> waves().loss(0, [0, 0.5], 1)
+    -1.0
+    """
+
+    def loss(i: int, x: Array, z: float) -> float:
+        return math.cos(TURN * x[0]) * math.cos(TURN * x[1]) * math.cos(TURN * z)
+
+    return _on_square(noise, _linear_response, None, loss=loss)

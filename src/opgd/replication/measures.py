@@ -50,3 +50,19 @@ def power_norm_error(learner: Any, response: str, gamma: float) -> Function:
         return np.square(estimates - truth).sum(axis=1).mean() + beyond
 
     return error
+
+
+def loss_norm_error(learner: Any) -> Function:
+    """‖ℓᵗ − ℓ‖² in the loss kernel's own norm, averaged over both agents of the game `waves`.
+
+    The learner holds Fourier features, which are orthonormal in that norm. ℓ is a multiple of the
+    first.
+    """
+    truth = np.zeros((2 * learner.loss_features.frequencies) ** 3)
+    truth[0] = (2 * learner.loss_kernel.eigenvalues(1)[0]) ** -1.5
+
+    def error(state: Any) -> float:
+        estimates = state.loss_model.scale[:, None] * state.loss_model.weights[:, 0]
+        return np.square(estimates - truth).sum(axis=1).mean()
+
+    return error

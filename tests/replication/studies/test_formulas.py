@@ -5,7 +5,7 @@ import pytest
 
 import opgd
 from opgd.games.markov import regression_risk
-from opgd.replication.measures import fourier_coefficients
+from opgd.replication.measures import fourier_coefficients, loss_norm_error
 from opgd.replication.studies.bounds import compute as bounds
 from opgd.replication.studies.dfo import absolute_risk
 from opgd.replication.studies.narang.compute import closed_form
@@ -36,6 +36,26 @@ def test_the_fourier_series_of_b3_sums_to_it():
     basis = np.sqrt(2) * np.exp(2j * np.pi * np.outer(x, np.arange(1, 501))).view(float)
     series = basis @ fourier_coefficients("bernoulli", 500)
     assert series == pytest.approx(x**3 - 1.5 * x**2 + x / 2, abs=1e-6)
+
+
+def test_the_loss_norm_error_is_that_of_the_kernel_sum():
+    kernel, game = opgd.PeriodicSpline(2, scale=30), opgd.games.waves()
+    learner = opgd.BanditOPGD(
+        first_order=opgd.LinearOPGD(),
+        loss_kernel=kernel,
+        loss_features=opgd.Fourier(8),
+        loss_step=opgd.PowerLaw(0.5),
+        loss_ridge=opgd.PowerLaw(0),
+    )
+    error = loss_norm_error(learner)
+
+    def measure(state):
+        return error(state), *state.explored_losses
+
+    before, after = opgd.simulate(game, learner, 1, record=[0], measure=measure).measures[0]
+    assert before[0] == pytest.approx((np.pi**4 / 90) ** 3)  # (2 × the first eigenvalue)⁻³
+    # One step gives ℓ¹ = s ℓ(y) R(y, ·), so ‖ℓ¹ − ℓ‖² − ‖ℓ‖² = (s² R(y, y) − 2s) ℓ(y)².
+    assert after[0] - before[0] == pytest.approx(-0.75 * np.mean(after[1:] ** 2), rel=1e-3)
 
 
 def test_the_isotropy_constants_are_those_of_the_unit_square():

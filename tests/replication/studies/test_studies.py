@@ -28,6 +28,7 @@ def test_each_study_gives_a_figure_a_table_verdicts_and_a_section(project, tmp_p
     assert pricing == {"dfo_0", "dfo_0.25", "dfo_0.5", "dfo_0.75", "dfo_gd", "sgd_gd"}
     assert project.verdicts("dfo_claims")["pricing_dfo_0"] == "not testable"
     assert project.verdicts("bounds_claims")["lemma_4_10"] == "reproduced"
+    assert "lemma_4_21" in project.verdicts("bounds_claims")
     narang = project.answers("narang")
     assert (narang["narang_nash"], narang["narang_opgd"]) == ("yes", "no")
     assert set(project.verdicts("bandit_claims").values()) == {""}  # the paper never ran it

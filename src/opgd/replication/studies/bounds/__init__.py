@@ -1,1 +1,1 @@
-"""Measured errors against Lemma 4.10, Theorem 4.9 and Lemma 4.18, under their own step sizes."""
+"""Measured errors against Theorem 4.9 and Lemmas 4.10, 4.18 and 4.21, under their own steps."""

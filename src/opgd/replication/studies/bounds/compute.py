@@ -13,7 +13,8 @@ from opgd.replication.outputs import storage
 from opgd.replication.outputs.tables import write_csv
 from opgd.replication.settings.building import build
 from opgd.run.statistics import Curve
-from opgd.schedules import theorem_4_9
+from opgd.schedules import PowerLaw, ridge_path
+from opgd.theorems import theorem_4_9
 
 # The linear game under uniform exploration of the unit square, in the paper's symbols.
 TAU = 2.0  # H(x) = (2x₁ − 1, 2x₂ − 2)
@@ -21,6 +22,8 @@ L1, L2, R = 1 / 12, 2 / 3, 101 / 105  # Assumption 4.8
 DELTA, ZETA = np.sqrt(2), 0.0  # each ∇_zℓ is −1, and no gradient depends on z
 START_ERROR = 1 / 12 + 1 / 3  # E‖x¹ − x*‖²
 LINEAR = "bounds_linear/linear_opgd"
+LOSS = "bounds_loss/bandit_opgd"
+LOSS_SOURCE_EXPONENT = 2.0  # β′; an eigenfunction has every exponent
 SOURCE_EXPONENTS = {"cosine": 2.0, "bernoulli": 5 / 4}  # β; Example 4.17
 
 
@@ -52,6 +55,8 @@ def compute(
     read = Batches(batches, seed, resamples)
     linear = _linear(read, error_curves(summaries)[LINEAR], runs[LINEAR])
     kernel = {name: _kernel(read, name, runs[f"bounds_kernel/{name}"]) for name in SOURCE_EXPONENTS}
+    loss = _loss(read, runs[LOSS])
+    rates = {f"power_norm_{name}": each for name, each in kernel.items()} | {"loss_norm": loss}
     rows = [
         row | {"bound": limit}
         for each in linear.values()
@@ -60,12 +65,12 @@ def compute(
         )
     ]
     rows += [
-        row | {"bound": None}  # the lemma gives no constant
-        for name, each in kernel.items()
-        for row in curve_rows(each["curve"], quantity=f"power_norm_{name}")
+        row | {"bound": None}  # the lemmas give no constant
+        for name, each in rates.items()
+        for row in curve_rows(each["curve"], quantity=name)
     ]
     write_csv(table, rows)
-    storage.save(findings, linear=linear, kernel=kernel)
+    storage.save(findings, linear=linear, kernel=kernel, loss=loss)
 
 
 def _linear(read: Batches, action: Curve, run: dict[str, Any]) -> dict[str, Any]:
@@ -91,14 +96,32 @@ def _linear(read: Batches, action: Curve, run: dict[str, Any]) -> dict[str, Any]
 def _kernel(read: Batches, response: str, run: dict[str, Any]) -> dict[str, Any]:
     learner, gamma = build(run["learner"]), run["measure"]["gamma"]
     smoothness = SOURCE_EXPONENTS[response] - gamma
-    a, limit = learner.model_step.scale, _largest_a(learner, gamma, smoothness)
-    applies = a < limit and np.allclose(
-        [learner.ridge.power, 1 - learner.model_step.power, a * learner.ridge.scale],
-        [1 / (smoothness + 2)] * 2 + [1],
-    )
+    limit = _largest_a(learner, gamma, smoothness)
     curve = read.curve(f"bounds_kernel/{response}", lambda batch: batch["measures"])
-    rate = {"gamma": gamma, "exponent": -smoothness / (smoothness + 2)}
-    return rate | {"curve": curve, "a": a, "largest_a": limit, "applies": applies}
+    return _rate(curve, learner.model_step, learner.ridge, smoothness, limit) | {"gamma": gamma}
+
+
+def _loss(read: Batches, run: dict[str, Any]) -> dict[str, Any]:
+    learner, beta = build(run["learner"]), LOSS_SOURCE_EXPONENT
+    step, point = learner.loss_step, np.zeros(3)
+    kernel_bound = learner.loss_kernel.pairs(point, point)  # κ′², the same at every point
+    limit = np.sqrt((beta + 1) / beta) * (step.offset + 1) / (step.offset + 2) / kernel_bound
+    limit = min(limit, (np.sqrt(max(step.offset, 0)) - 1) / kernel_bound)  # t₀ ≥ (aκ′² + 1)²
+    curve = read.curve(LOSS, lambda batch: batch["measures"])
+    return _rate(curve, step, learner.loss_ridge, beta - 1, limit)
+
+
+def _rate(
+    curve: Curve, step: PowerLaw, ridge: PowerLaw, smoothness: float, largest_a: float
+) -> dict[str, Any]:
+    """A kernel lemma's exponent, and whether the run has the steps for which it holds."""
+    a = step.scale
+    applies = 0 < a < largest_a and np.allclose(
+        [step.packed(), ridge.packed()],
+        [law.packed() for law in ridge_path(a, smoothness, step.offset)],
+    )
+    rate = {"curve": curve, "exponent": -smoothness / (smoothness + 2)}
+    return rate | {"a": a, "largest_a": largest_a, "applies": applies}
 
 
 def _largest_a(learner: Any, gamma: float, smoothness: float) -> float:

@@ -5,10 +5,9 @@ from typing import Any
 
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.colours import SERIES
+from opgd.replication.outputs.colours import LEARNERS, SERIES
 from opgd.replication.outputs.style import ERROR_LABEL, GUIDE, new_figure, save
 from opgd.replication.studies.curve_plots import draw_curve
-from opgd.run.statistics import Curve
 
 LABELS = {"Lemma 4.10": r"Mean of $\sum_i \|A_i^t - A_i\|^2$", "Theorem 4.9": ERROR_LABEL}
 RESPONSES = {"cosine": "cosine response", "bernoulli": r"$B_3 \cdot B_3$ response"}
@@ -16,7 +15,8 @@ RESPONSES = {"cosine": "cosine response", "bernoulli": r"$B_3 \cdot B_3$ respons
 
 def draw(findings: Path, figure: Paths) -> dict[str, Any]:
     found = storage.load(findings)
-    drawing, axes = new_figure(2, 2, height=5.0)
+    drawing, axes = new_figure(3, 2, height=7.3)
+    axes[5].remove()
     for ax, letter, (name, result) in zip(axes[:2], "ab", found["linear"].items(), strict=True):
         curve = result["curve"]
         draw_curve(
@@ -27,20 +27,21 @@ def draw(findings: Path, figure: Paths) -> dict[str, Any]:
         )
         ax.plot(curve.iterations, result["bound"], label="Bound", **GUIDE)
         ax.set(title=f"({letter}) {name}", ylabel=LABELS[name])
-    for ax, letter, (name, result) in zip(axes[2:], "cd", found["kernel"].items(), strict=True):
-        _draw_rate(ax, result["curve"], result["exponent"], result["gamma"])
-        ax.set(title=f"({letter}) Lemma 4.18: {RESPONSES[name]}")
-    for ax in axes:
+    for ax, letter, (name, result) in zip(axes[2:4], "cd", found["kernel"].items(), strict=True):
+        _draw_rate(ax, result, "Kernel OPGD", SERIES["kernel_opgd"]["color"])
+        norm = rf"Mean of $\|f^t - f\|_\gamma^2$, $\gamma = {result['gamma']:g}$"
+        ax.set(title=f"({letter}) Lemma 4.18: {RESPONSES[name]}", ylabel=norm)
+    _draw_rate(axes[4], found["loss"], "Bandit OPGD", LEARNERS["BanditOPGD"][0])
+    axes[4].set(title="(e) Lemma 4.21", ylabel=r"Mean of $\|\ell^t - \ell\|_{\mathcal{B}}^2$")
+    for ax in drawing.axes:
         ax.set(xlabel="Iteration $t$")
         ax.legend(loc="lower left")
     return save(drawing, figure)
 
 
-def _draw_rate(ax: Any, curve: Curve, exponent: float, gamma: float) -> None:
-    draw_curve(
-        ax, curve, color=SERIES["kernel_opgd"]["color"], label=f"Kernel OPGD, {curve.seeds} seeds"
-    )
+def _draw_rate(ax: Any, result: dict[str, Any], learner: str, color: str) -> None:
+    curve, exponent = result["curve"], result["exponent"]
+    draw_curve(ax, curve, color=color, label=f"{learner}, {curve.seeds} seeds")
     t = curve.iterations[curve.iterations >= curve.iterations[-1] / 1000]
     highest = (curve.mean / curve.iterations**exponent)[-len(t) :].max()
     ax.plot(t, 1.5 * highest * t**exponent, label=f"Rate $t^{{{exponent:.2f}}}$", **GUIDE)
-    ax.set(ylabel=rf"Mean of $\|f^t - f\|_\gamma^2$, $\gamma = {gamma:g}$")

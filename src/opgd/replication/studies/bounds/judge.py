@@ -20,7 +20,13 @@ def judge_study(
         for name, result in found["linear"].items():
             _judge_bound(judge, name, result["curve"], result["bound"], result["applies"])
         for response, result in found["kernel"].items():
-            _judge_rate(judge, response, result)
+            claim = (
+                f"Lemma 4.18's rate holds for the {response} response "
+                "(slope of the power-norm error)"
+            )
+            _judge_rate(judge, f"lemma_4_18_{response}", claim, result)
+        claim = "Lemma 4.21's rate holds for the learnt loss (slope of the kernel-norm error)"
+        _judge_rate(judge, "lemma_4_21", claim, found["loss"])
     held = sum(judge.holds(row["id"]) for row in judge.rows)
     shares = [(each["curve"].mean[-1] / each["bound"][-1]) for each in found["linear"].values()]
     return judge.write(
@@ -47,10 +53,8 @@ def _judge_bound(judge: Findings, name: str, curve: Curve, bound: Array, applies
     )
 
 
-def _judge_rate(judge: Findings, response: str, result: dict[str, Any]) -> None:
+def _judge_rate(judge: Findings, name: str, claim: str, result: dict[str, Any]) -> None:
     exponent, slope = result["exponent"], last_decade(result["curve"])
-    name = f"lemma_4_18_{response}"
-    claim = f"Lemma 4.18's rate holds for the {response} response (slope of the power-norm error)"
     if result["applies"]:
         evidence = f"With a = {result['a']:g}; the lemma allows a < {result['largest_a']:.2f}."
         judge.slope_at_most(name, claim, exponent, slope, evidence)
