@@ -1,4 +1,4 @@
-"""The papers' games, each built through the public `Game`."""
+"""The papers' games and problems for comparing learners, each built through the public `Game`."""
 
 import lazy_loader
 
