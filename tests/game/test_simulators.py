@@ -1,5 +1,8 @@
 """Games whose data come from one call for all agents, or for a whole batch of joint actions."""
 
+import sys
+import types
+
 import numpy as np
 import pytest
 
@@ -105,6 +108,15 @@ def test_the_solvers_draw_in_one_call():
     assert opgd.expected_loss(squared, [1, 2], draws=5000) == pytest.approx([10, 17], abs=0.1)
     assert 5000 in calls
     assert len(calls) < 1000
+
+
+def test_a_simulator_is_not_fit_to_fork_once_jax_is_loaded(monkeypatch):
+    for name in ("jax", "torch"):
+        monkeypatch.delitem(sys.modules, name, raising=False)
+    assert game().survives_fork
+    monkeypatch.setitem(sys.modules, "jax", types.ModuleType("jax"))
+    assert not game().survives_fork
+    assert opgd.games.linear().survives_fork
 
 
 def test_a_batch_may_hold_matrices():

@@ -79,7 +79,7 @@ def test_strategic_prediction_against_an_exact_average():
 
 def test_strategic_classification_against_the_mean_over_its_table():
     game = games.strategic_classification()
-    features, labels = game.table.rows[:, :10], game.table.rows[:, 10]
+    features, labels = game.extra[0].rows[:, :10], game.extra[0].rows[:, 10]
 
     def risk(x):
         scores = (features - x * (np.arange(10) < 3)) @ x

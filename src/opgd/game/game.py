@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -190,6 +191,11 @@ class Game(ActionSpace):
     def simulated(self) -> bool:
         """Whether the game can produce its own data."""
         return any(f is not None for f in (self.response, self.sample, self.transition))
+
+    @property
+    def survives_fork(self) -> bool:
+        """False for a simulator that may use JAX or PyTorch, which can hang in a forked process."""
+        return self.simulator is None or not {"jax", "torch"} & sys.modules.keys()
 
     def mean(self, i: int, x: Array) -> Array:
         """fᵢ(x) as a vector."""

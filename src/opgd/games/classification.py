@@ -37,6 +37,13 @@ def _score(x: Array, z: Array) -> float:
     return score
 
 
+def _gamed(row: Array, x: Array) -> Array:
+    moved = row.copy()
+    for k in range(MOVABLE):
+        moved[k] -= SHIFT * x[k]
+    return moved
+
+
 def _applicants() -> Array:
     """In each row, standardised features with heavy tails, and a label that they predict."""
     rng = np.random.default_rng(0)
@@ -68,12 +75,6 @@ def strategic_classification() -> Game:
         residuals = _residual(features @ x - shifts @ x**2, labels)
         return residuals @ features / ROWS + (RIDGE - 2 * shifts * residuals.mean()) * x
 
-    def reaction(i: int, x: Array, row: Array, p: Any) -> Array:
-        moved = row.copy()
-        for k in range(MOVABLE):
-            moved[k] -= SHIFT * x[k]
-        return moved
-
     def gradient(i: int, x: Array, z: Array, p: Any) -> tuple[Array, Array]:
         score, both = _score(x, z), np.empty(2 * FEATURES + 1)
         residual = _residual(score, z[FEATURES])
@@ -84,14 +85,15 @@ def strategic_classification() -> Game:
 
     return Game(
         [Box(-np.inf, np.inf, size=FEATURES)],
-        table=table,
-        reaction=reaction,
-        response=lambda i, x, p: reaction(i, x, p.mean_row, p),
+        # Numba cannot cache code that holds over a megabyte, so the rows are a parameter.
+        table=np.arange(ROWS),
+        reaction=lambda i, x, number, p: _gamed(p.rows[int(number)], x),
+        response=lambda i, x, p: _gamed(p.mean_row, x),
         loss=lambda i, x, z, p: _logistic_loss(_score(x, z), z[FEATURES], x),
         loss_gradient=gradient,
         exploration=lambda rng: 2 * rng.random(FEATURES) - 1,
         start=np.zeros(FEATURES),
-        parameters={"mean_row": table.mean(axis=0)},
+        parameters={"rows": table, "mean_row": table.mean(axis=0)},
         equilibrium=root(risk_gradient, np.zeros(FEATURES)),
     )
 
