@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from opgd.replication.outputs.tables import write_csv
+from opgd.tables import write_csv
 
 #: The cores that each group may use.
 GROUPS = {"learners": 1, "equilibrium": 1, "rides": 1, "commands": 2}

@@ -7,9 +7,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from opgd.replication.outputs.tables import read_csv, shown
 from opgd.replication.outputs.verdicts import DIFFERS, VERDICTS
 from opgd.replication.workflow.launch import snakemake_command
+from opgd.tables import read_csv, shown
 
 
 def verdicts() -> str:

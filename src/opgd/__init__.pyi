@@ -1,4 +1,7 @@
 from . import games as games
+from .comparison.compare import Comparison as Comparison
+from .comparison.compare import Series as Series
+from .comparison.compare import compare as compare
 from .equilibrium import best_response as best_response
 from .equilibrium import best_response_gain as best_response_gain
 from .equilibrium import expected_loss as expected_loss
@@ -41,6 +44,7 @@ from .learners.rrm import RRM as RRM
 from .learners.rsgm import RSGM as RSGM
 from .learners.sgm import SGM as SGM
 from .learners.two_stage import TwoStage as TwoStage
+from .run.check import check as check
 from .run.online import Online as Online
 from .run.result import Result as Result
 from .run.result import load as load

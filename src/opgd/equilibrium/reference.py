@@ -17,7 +17,7 @@ MOST_EQUILIBRIA = 64
 
 def check_stated(game: Game) -> None:
     """Refuse a game's `equilibrium` if its own response and loss show that it is none."""
-    if game.response is None or game.noisy_loss:
+    if game.response is None or game.noisy_loss or game.is_bundled:
         return
     try:
         with modelled(game, DRAWS, game.equilibrium) as model:

@@ -31,7 +31,9 @@ class Basis:
         self.variables, terms = variables, [()]  # type: ignore[var-annotated]
         for degree in range(1, DEGREE + 1):
             lower = [term for term in terms if len(term) == degree - 1]
-            raised = ((*term, k) for term in lower for k in range(term[-1] if term else 0, variables))
+            raised = (
+                (*term, k) for term in lower for k in range(term[-1] if term else 0, variables)
+            )
             terms += [term for term in raised if _is_used(term, variables)]
         index = {term: place for place, term in enumerate(terms)}
         self.ends = np.cumsum(np.bincount([len(term) for term in terms]))
@@ -52,7 +54,9 @@ class Basis:
         """By term and point."""
         columns, table = points.T.copy(), np.ones((self.ends[degree], len(points)))
         for first, last in itertools.pairwise(self.ends[: degree + 1]):
-            table[first:last] = table[self._parents[first:last]] * columns[self._factors[first:last]]
+            table[first:last] = (
+                table[self._parents[first:last]] * columns[self._factors[first:last]]
+            )
         return table
 
     def derivatives(self, coefficients: Array, degree: int, own: slice) -> Array:
@@ -126,7 +130,10 @@ class NestedFit:
 
         squares, variances = np.square(self.scores[:, outputs]), self._variances[:, outputs]
         starts = np.append(0, self.basis.ends[: self.degree])
-        sizes, each = np.diff(self.basis.ends[: self.degree + 1], prepend=0), (squares / variances).max(axis=1)
+        sizes, each = (
+            np.diff(self.basis.ends[: self.degree + 1], prepend=0),
+            (squares / variances).max(axis=1),
+        )
         blocks = np.add.reduceat(squares, starts) / np.add.reduceat(variances, starts)
         together = fdtrc(sizes, self.freedom, blocks.max(axis=1))
         alone = sizes * fdtrc(1, self.freedom, np.maximum.reduceat(each, starts))
@@ -144,5 +151,7 @@ class NestedFit:
     def weights(self, point: Array, degree: int) -> Array:
         """How the fit's value at the point, and then each slope, moves with each residual."""
         size = self.basis.ends[degree]
-        forms = np.hstack([self.basis.values(point[None], degree), self.basis.slopes(point, degree)])
+        forms = np.hstack(
+            [self.basis.values(point[None], degree), self.basis.slopes(point, degree)]
+        )
         return self.orthonormal[:size].T @ (self.whitening[:size, :size] @ forms)

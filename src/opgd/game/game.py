@@ -70,6 +70,8 @@ class Game(ActionSpace):
     (2, 2)
     """
 
+    is_bundled = False  #: set on the slowest to solve of `opgd.games`, whose equilibria are tested
+
     def __init__(
         self,
         actions: Sequence[ActionSet],

@@ -94,15 +94,31 @@ class Rows:
 
     def _compare(self, name: str, out: Array, actions: Array, *rest: Any) -> None:
         found, is_draw = [], name == "answers"
-        for call, extra in (self._compiled[name], self._extra), (self._loops[name], self.game.extra):
+        for call, extra in (
+            (self._compiled[name], self._extra),
+            (self._loops[name], self.game.extra),
+        ):
             found.append(np.zeros_like(out[:COMPARED]))
             last = _stream() if is_draw else rest[2]
             with np.errstate(all="ignore"):
-                call((found[-1], actions, rest[0], rest[1] if is_draw else rest[1][:COMPARED], last, extra))
+                call(
+                    (
+                        found[-1],
+                        actions,
+                        rest[0],
+                        rest[1] if is_draw else rest[1][:COMPARED],
+                        last,
+                        extra,
+                    )
+                )
         # Differences of a loss lose most of its digits.
-        slack = (1e-3 if name == "gradients" else 1e-6) * np.abs(np.nan_to_num(found[1])).max(initial=0)
+        slack = (1e-3 if name == "gradients" else 1e-6) * np.abs(np.nan_to_num(found[1])).max(
+            initial=0
+        )
         if not np.allclose(found[0], found[1], 0, slack, equal_nan=True):
-            raise DisagreementError(f"compiled code gave other {name} than Python at x = {actions[0]}")
+            raise DisagreementError(
+                f"compiled code gave other {name} than Python at x = {actions[0]}"
+            )
 
 
 def _copy(array: Array) -> Array:

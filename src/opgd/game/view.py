@@ -109,7 +109,12 @@ class GameView:
         z = z.reshape(-1, 1) if self.data_size == 1 and z.ndim < 2 else np.atleast_2d(z)
         shifts = self._no_shift if shifts is None else shifts
         fits = x.shape[1:] == (self.size,) and z.shape[1:] == shifts.shape[1:] == (self.data_size,)
-        if not (fits and 0 <= i < self.agents and len(shifts) and (len(x) == len(z) or 1 in (len(x), len(z)))):
+        if not (
+            fits
+            and 0 <= i < self.agents
+            and len(shifts)
+            and (len(x) == len(z) or 1 in (len(x), len(z)))
+        ):
             raise InputError(
                 f"a loss takes an agent's index, joint actions of length {self.size} and that "
                 f"agent's data of length {self.data_size}, in equally many rows; not {i} and the "

@@ -83,7 +83,7 @@ def strategic_classification() -> Game:
         both[-1] = -score
         return both[:FEATURES], both[FEATURES:]
 
-    return Game(
+    game = Game(
         [Box(-np.inf, np.inf, size=FEATURES)],
         # Numba cannot cache code that holds over a megabyte, so the rows are a parameter.
         table=np.arange(ROWS),
@@ -96,6 +96,8 @@ def strategic_classification() -> Game:
         parameters={"rows": table, "mean_row": table.mean(axis=0)},
         equilibrium=root(risk_gradient, np.zeros(FEATURES)),
     )
+    game.is_bundled = True
+    return game
 
 
 def one_class_responds() -> Game:
@@ -131,7 +133,7 @@ def one_class_responds() -> Game:
         by_slope = weighted * (features - PULL * labels * x[1])
         return np.array([weighted.sum(), by_slope.sum()]) + RIDGE * x
 
-    return Game(
+    game = Game(
         [Box(-3, 3, size=2)],
         sample=sample,
         response=lambda i, x: (class_mean(0.5, x), 0.5),
@@ -139,3 +141,5 @@ def one_class_responds() -> Game:
         loss_gradient=gradient,
         equilibrium=root(risk_gradient, np.zeros(2)),
     )
+    game.is_bundled = True
+    return game

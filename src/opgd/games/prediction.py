@@ -76,7 +76,7 @@ def strategic_prediction() -> Game:
     effects = rng.standard_normal(shape) * (rng.random(shape) < DENSITY)
     # Agent i's expected gradient is CASES (xᵢ − βᵢ) + Aᵢᵀ(Aᵢxᵢ + Cᵢx₋ᵢ) + xᵢ.
     coupling = np.vstack([effects[i, :, 2 * i : 2 * i + 2].T @ effects[i] for i in range(2)])
-    return Game(
+    game = Game(
         [Box(-10, 10, size=2)] * 2,
         sample=_sample,
         response=_response,
@@ -85,3 +85,5 @@ def strategic_prediction() -> Game:
         parameters={"weights": weights, "effects": effects},
         equilibrium=np.linalg.solve(coupling + (CASES + 1) * np.eye(4), CASES * weights.ravel()),
     )
+    game.is_bundled = True
+    return game

@@ -8,7 +8,6 @@ import re
 from opgd.errors import InputError
 from opgd.learners.contract import Learner
 
-
 DEFAULT = "AdaptiveOPGD"
 
 

@@ -50,9 +50,7 @@ class AdaptiveOPGD(BatchLearner):
         game = run.game
         require_independent(game)
         low, high = game.range
-        if game.start is None:
-            run.x = game.project((low + high) / 2)
-        run.x = game.project(np.clip(run.x, low, high))
+        run.x = self.first_action(run)
         run.half = np.minimum(game.unit, high - low) / 2
         run.middle = np.clip(run.x, low + run.half, high - run.half)
         run.widest = np.full(game.size, np.inf)  # at which a polynomial has not failed here
@@ -60,6 +58,11 @@ class AdaptiveOPGD(BatchLearner):
         run.populations, run.moved = [None] * game.agents, np.ones((game.agents, game.data_size))
         run.is_direct = [game.has_noisy_loss] * game.agents
         run.stage = _next_stage(run)
+
+    def first_action(self, run: Run) -> Array:
+        low, high = run.game.range
+        x = (low + high) / 2 if run.game.start is None else np.clip(run.x, low, high)
+        return run.game.project(x)
 
     def ask(self, run: Run) -> Array:
         stage = run.stage
@@ -128,14 +131,19 @@ class AdaptiveOPGD(BatchLearner):
         is_cornered = window.on_edge(run) & ~is_held
         is_flat = np.zeros(game.size, bool)
         for own in game.slices:
-            is_flat[own] = run.half[own].any() and not (found.slopes[own].any() or found.field[own].any())
+            is_flat[own] = run.half[own].any() and not (
+                found.slopes[own].any() or found.field[own].any()
+            )
         reach[is_cornered | is_flat] = np.inf
         run.interval = np.maximum(run.x - reach, game.low), np.minimum(run.x + reach, game.high)
         doubts = {
-            "it has reached the end of the exploration's range: widen that": is_cornered & window.at_limit(run),
+            "it has reached the end of the exploration's range: widen that": is_cornered
+            & window.at_limit(run),
             "it is still moving: give it more samples": is_cornered,
             "an agent's action makes no difference here: narrow the bounds": is_flat,
-            "the data reject a smooth model here, so the interval may be too narrow": [each.misfit > REJECTED for each in model.used],
+            "the data reject a smooth model here, so the interval may be too narrow": [
+                each.misfit > REJECTED for each in model.used
+            ],
         }
         run.doubt = next((doubt for doubt, holds in doubts.items() if np.any(holds)), "")
 

@@ -33,7 +33,12 @@ def is_affine(game: GameView, i: int, actions: Array, data: Array) -> bool:
     except (ArithmeticError, ValueError, LookupError):  # it is defined only on real observations
         return False
     ends, others, middles = values.reshape(3, -1)
-    return bool((abs(ends + others - 2 * middles) <= game.rounding * (abs(ends) + abs(others) + abs(values).mean())).all())
+    return bool(
+        (
+            abs(ends + others - 2 * middles)
+            <= game.rounding * (abs(ends) + abs(others) + abs(values).mean())
+        ).all()
+    )
 
 
 class Solution(NamedTuple):
@@ -82,7 +87,11 @@ def solve(
         damping = np.full(game.size, 1e-9)
         for own in game.slices:
             scale = max(np.abs(matrix[own]).max(), 1e-3 * np.abs(push[own]).max(), 1e-300)
-            matrix[own], push[own], weights[own] = matrix[own] / scale, push[own] / scale, unit[own] / scale
+            matrix[own], push[own], weights[own] = (
+                matrix[own] / scale,
+                push[own] / scale,
+                unit[own] / scale,
+            )
             block = matrix[own, own]
             least = block[0, 0] if len(block) == 1 else np.linalg.eigvalsh(block + block.T)[0] / 2
             damping[own] += 2 * max(-least, 0)
@@ -90,11 +99,17 @@ def solve(
         step, response = _affine_step(matrix + identity * damping, push, project)
         for _, part in game.curved:
             room = np.where(step > 0, high - x, x - low)[part] / unit[part]
-            step[part] *= np.min(np.maximum(room, 0) / np.maximum(abs(step[part]), 1e-12), initial=1, where=abs(step[part]) > 1e-12)
+            step[part] *= np.min(
+                np.maximum(room, 0) / np.maximum(abs(step[part]), 1e-12),
+                initial=1,
+                where=abs(step[part]) > 1e-12,
+            )
         x = game.project(np.clip(x + step * unit, walls[0], walls[1]))
         if np.abs(step).max() < precision:
             break
-    return Solution(x, values[0] + slopes @ (step * unit), slopes, unit[:, None] * response * weights)
+    return Solution(
+        x, values[0] + slopes @ (step * unit), slopes, unit[:, None] * response * weights
+    )
 
 
 def _affine_step(matrix: Array, push: Array, project: Field) -> tuple[Array, Array]:
@@ -105,7 +120,9 @@ def _affine_step(matrix: Array, push: Array, project: Field) -> tuple[Array, Arr
         projected = project(v + 1e-6 * np.vstack([0 * v, identity, -identity]))
         kept = (projected[1 : len(v) + 1] - projected[len(v) + 1 :]).T / 2e-6
         system = identity - kept + kept @ matrix
-        response = -np.linalg.lstsq(system, np.column_stack([step - projected[0], kept]), rcond=1e-12)[0]
+        response = -np.linalg.lstsq(
+            system, np.column_stack([step - projected[0], kept]), rcond=1e-12
+        )[0]
         step = step + response[:, 0]
         if np.abs(project(step - matrix @ step - push) - step).max() < 1e-8:
             break

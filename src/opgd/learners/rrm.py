@@ -50,5 +50,9 @@ class RRM(BatchLearner):
         x = solve(game, field, run.x, game.low, game.high, game.unit).x
         run.moves = [*run.moves[-5:], float(np.abs((x - run.x) / game.unit).max())]
         run.x = x
-        is_restless = len(run.moves) > 5 and min(run.moves[-3:]) > max(0.15, 0.9 * min(run.moves[:3]))
-        run.doubt = "the actions still jump about, as they do when the data respond strongly" * is_restless
+        is_restless = len(run.moves) > 5 and min(run.moves[-3:]) > max(
+            0.15, 0.9 * min(run.moves[:3])
+        )
+        run.doubt = (
+            "the actions still jump about, as they do when the data respond strongly" * is_restless
+        )

@@ -59,10 +59,17 @@ class TwoStage(BatchLearner):
         game, split = run.game, int(run.rows.searchsorted(run.explored))
         terms = np.column_stack([np.ones(split), (actions[:split] - run.base_action) / game.unit])
         run.gram = run.gram + terms.T @ terms
-        run.moments = run.moments + terms.T @ data[:split].reshape(split, game.agents * game.data_size)
-        run.base_sum, run.base_count = run.base_sum + data[split:].sum(axis=0), run.base_count + len(data) - split
+        run.moments = run.moments + terms.T @ data[:split].reshape(
+            split, game.agents * game.data_size
+        )
+        run.base_sum, run.base_count = (
+            run.base_sum + data[split:].sum(axis=0),
+            run.base_count + len(data) - split,
+        )
         run.base = np.concatenate([run.base, data[split:]])[-MOST_ASKED:]
-        run.is_affine = [was and is_affine(game, i, actions, data[:, i]) for i, was in enumerate(run.is_affine)]
+        run.is_affine = [
+            was and is_affine(game, i, actions, data[:, i]) for i, was in enumerate(run.is_affine)
+        ]
         if run.base_count and run.gram[0, 0] > game.size:
             self._solve(run)
 
@@ -84,10 +91,18 @@ class TwoStage(BatchLearner):
         def field(points: Array) -> Array:
             """The first row is exact. The others only give the Jacobian, so fewer samples do."""
             rough = gradients(points, JACOBIAN_SAMPLES)
-            return rough if all(run.is_affine) else rough + gradients(points[:1], len(spreads)) - rough[0]
+            return (
+                rough
+                if all(run.is_affine)
+                else rough + gradients(points[:1], len(spreads)) - rough[0]
+            )
 
         run.x = solve(game, field, run.x, game.low, game.high, game.unit, precision=1e-5).x
         # An affine fit that is right also gives the mean of the base sample.
         variance = spreads.var(axis=0) * (1 / run.base_count + 4 * inverse[0, 0])
-        is_off = np.square(fit[0] - mean) > REJECTED**2 * variance + 1e-12 * np.square(fit).sum(axis=0)
-        run.doubt = "the data reject an affine response: use AdaptiveOPGD" * bool(is_off.any() and run.base_count > 30)
+        is_off = np.square(fit[0] - mean) > REJECTED**2 * variance + 1e-12 * np.square(fit).sum(
+            axis=0
+        )
+        run.doubt = "the data reject an affine response: use AdaptiveOPGD" * bool(
+            is_off.any() and run.base_count > 30
+        )

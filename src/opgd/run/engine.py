@@ -98,7 +98,9 @@ class Engine:
             for j in range(len(row)):
                 for k in range(len(state.x)):
                     is_explored = j < explorers
-                    row[j, k] = state.explored[j, k] if is_explored else state.played[j - explorers, k]
+                    row[j, k] = (
+                        state.explored[j, k] if is_explored else state.played[j - explorers, k]
+                    )
 
         note = write_down if self.is_traced else None
 

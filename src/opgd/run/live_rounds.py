@@ -25,7 +25,9 @@ class LiveRounds:
 
     needs_losses = False
 
-    def __init__(self, game: Game, learner: BatchLearner, seed: int = 0, logged: Any = None) -> None:
+    def __init__(
+        self, game: Game, learner: BatchLearner, seed: int = 0, logged: Any = None
+    ) -> None:
         # The loss stays in Python, since a live system's may change from one round to the next.
         self._rounds = Rounds(Rows(game, "it is live"), learner, logged)
         self.run = self._rounds.start(learners_generator(seed), game.first_action(generator(seed)))
@@ -60,7 +62,10 @@ class LiveRounds:
         name, sizes = self._rounds.name, self._rounds.game.data_sizes.tolist()
         if losses is not None or data is None:
             raise InputError(f"{name} learns from the observed data, and takes no losses")
-        table, twin = as_table(data, "data", self.waiting, sizes), copy.copy(self)
+        table, twin = (
+            as_table(data, "data", self.waiting, sizes, self._rounds.game.data_shapes),
+            copy.copy(self),
+        )
         # The first values set the range, by which all are then judged.
         has_wild = False
         for first in range(0, 0 if checked else len(table), FIRST_VALUES):

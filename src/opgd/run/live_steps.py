@@ -110,7 +110,8 @@ class LiveSteps:
         if data is None and (losses is None or self._explorers):
             raise InputError(f"{name} needs the observed data")
         if data is not None:
-            tables["data"] = as_table(data, "data", self._queries, game.data_sizes.tolist())
+            sizes = game.data_sizes.tolist()
+            tables["data"] = as_table(data, "data", self._queries, sizes, game.data_shapes)
         if self.needs_losses and losses is None:
             if game.loss is None:
                 raise InputError(f"{name} needs the observed losses")

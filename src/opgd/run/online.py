@@ -90,7 +90,9 @@ class Online:
         """The lower and upper 95% limits of the equilibrium, from the samples so far."""
         limits = self._live.run.interval if isinstance(self._live, LiveRounds) else None
         if limits is None:
-            raise InputError(f"{self._name} has no interval. AdaptiveOPGD has, given enough samples")
+            raise InputError(
+                f"{self._name} has no interval. AdaptiveOPGD has, given enough samples"
+            )
         return np.array(limits[0]), np.array(limits[1])
 
     def ask(self) -> Array:

@@ -144,7 +144,9 @@ class Result:
         Each seed's come from that run's own samples. `AdaptiveOPGD` gives them.
         """
         if self.limits is None:
-            raise InputError(f"{self.name} gave no interval. AdaptiveOPGD does, given enough samples")
+            raise InputError(
+                f"{self.name} gave no interval. AdaptiveOPGD does, given enough samples"
+            )
         return self.limits[:, 0].copy(), self.limits[:, 1].copy()
 
     def _axis(self, along: str | None = None) -> Any:
@@ -156,7 +158,9 @@ class Result:
         """The mean squared error with its bootstrap over the seeds."""
         return bootstrap(self._axis(along), self.errors(target), len(self.seeds))
 
-    def bands(self, target: Any = None, level: float = 0.95, along: str | None = None) -> "DataFrame":
+    def bands(
+        self, target: Any = None, level: float = 0.95, along: str | None = None
+    ) -> "DataFrame":
         """The mean squared error as columns `iteration` or `samples`, then `mean, lower, upper`."""
         from pandas import DataFrame
 
@@ -203,7 +207,10 @@ class Result:
         draw_band(ax, self.bands(target), self.along, **{"label": self.name, **style})
         nearest = " from the nearest equilibrium" * (target is None and len(self.equilibria) > 1)
         ax.set(
-            xscale="log", yscale="log", xlabel=self.along.capitalize(), ylabel=f"Mean squared error{nearest}"
+            xscale="log",
+            yscale="log",
+            xlabel=self.along.capitalize(),
+            ylabel=f"Mean squared error{nearest}",
         )
         ax.legend()
         return ax

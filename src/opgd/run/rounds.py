@@ -11,6 +11,7 @@ from opgd.errors import DivergenceError, InputError, LearnerError
 from opgd.game.rows import DisagreementError, Rows
 from opgd.game.view import GameView
 from opgd.learners.batch import BatchLearner, Run
+from opgd.run.observations import as_table
 
 MOST_ASKED = 10**8  # numbers in one batch's actions or data
 
@@ -24,8 +25,6 @@ class Rounds:
         self.logged = None if logged is None else self._checked_log(logged)
 
     def _checked_log(self, logged: Any) -> tuple[Array, Array]:
-        from opgd.run.observations import as_table
-
         if not isinstance(logged, tuple | list) or len(logged) != 2:
             raise InputError("logged must be a pair: joint actions in rows, and their data")
         actions = finite_array(logged[0], "the logged actions")
@@ -35,7 +34,13 @@ class Rounds:
                 f"the logged actions need rows of {self.game.size} coordinates, not the shape "
                 f"{actions.shape}"
             )
-        data = as_table(logged[1], "the logged data", len(actions), self.game.data_sizes.tolist())
+        data = as_table(
+            logged[1],
+            "the logged data",
+            len(actions),
+            self.game.data_sizes.tolist(),
+            self.game.data_shapes,
+        )
         is_whole = ~np.isnan(data).any(axis=(1, 2))
         return actions[is_whole], data[is_whole]
 

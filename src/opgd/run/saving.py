@@ -13,8 +13,6 @@ from opgd.arrays import Array
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.learners.contract import Learner
-from opgd.game import Game
-from opgd.learners.contract import Learner
 from opgd.run import archives, old_defaults
 from opgd.run.archives import Saved
 from opgd.run.engine import Engine

@@ -107,12 +107,14 @@ def simulate(
     indices = _indices(seeds, most=MOST_RECORDED_BYTES // (8 * len(grid) * game.size))
     target = None if regret_from is None else game.feasible(regret_from, "regret_from")
     chosen = Seeds(indices, seed, name, grid, measure, target)
-    truth = Truth(game, _estimator(length))  # now, since its functions may see other values later
+    truth = Truth(game, estimator(length))  # now, since its functions may see other values later
     how = by_samples, None if compile else "compile=False", workers, progress
     if isinstance(learner, BatchLearner):
         ran, found = _in_rounds(game, learner, logged, chosen, *how)
     elif logged is not None:
-        raise InputError(f"{type(learner).__name__} cannot start from logged data; AdaptiveOPGD can")
+        raise InputError(
+            f"{type(learner).__name__} cannot start from logged data; AdaptiveOPGD can"
+        )
     else:
         ran, found = _in_steps(Engine(game, learner), chosen, *how)
     if ran.doubts:
@@ -142,7 +144,9 @@ def _in_steps(
     cost = method.batch * (method.plays + method.explores)
     iterations = seeds.stops // cost if by_samples else seeds.stops
     if not iterations[-1]:
-        raise InputError(f"one step of {engine.name} takes {cost:,} samples, more than all there are")
+        raise InputError(
+            f"one step of {engine.name} takes {cost:,} samples, more than all there are"
+        )
     counts = {"iterations": iterations, "samples": seeds.stops if by_samples else iterations * cost}
     seeds = replace(seeds, stops=iterations * method.batch)
     new_memory(method, int(seeds.stops[-1]))  # refuses too long an exact expansion before compiling
@@ -198,6 +202,7 @@ def _in_python(game: Game, new: Callable[[], R], workers: int, progress: bool | 
     """
     runner = new()
     can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
+    can_fork = can_fork and game.survives_fork
     # Probing advances such a simulator, so it is probed however many workers there are.
     if game.draws_only_from_rng() and min(workers, len(runner.actions)) > 1 and can_fork:
         with contextlib.suppress(SharedDrawsError):
@@ -207,7 +212,7 @@ def _in_python(game: Game, new: Callable[[], R], workers: int, progress: bool | 
     return runner.run_all(1, progress)
 
 
-def _estimator(length: int) -> Callable[[Game], tuple[Array, str]]:
+def estimator(length: int) -> Callable[[Game], tuple[Array, str]]:
     """For a game without a response: its equilibrium, from a much longer run than this one."""
 
     def estimate(game: Game) -> tuple[Array, str]:
@@ -215,7 +220,9 @@ def _estimator(length: int) -> Callable[[Game], tuple[Array, str]]:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             found = simulate(game, samples=samples, name="reference", record=[])
         if found.warnings:
-            raise InputError(f"errors need a point to measure from: pass target=. {found.warnings[0]}")
+            raise InputError(
+                f"errors need a point to measure from: pass target=. {found.warnings[0]}"
+            )
         accuracy = np.linalg.norm(np.subtract(*found.interval())) / 2
         return found.final, f"an estimate from {samples:,} samples, good to about {accuracy:.2g}"
 

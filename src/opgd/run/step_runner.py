@@ -37,7 +37,9 @@ class StepRunner(Runner):
         example = fields.views(engine.first_state.copy())
         super().__init__(engine.game, seeds, is_compiled, example)
         self.engine, self.advance = engine, advance
-        self.counter = None if seeds.regret_from is None else Regret(self.game, seeds.regret_from, is_compiled)
+        self.counter = (
+            None if seeds.regret_from is None else Regret(self.game, seeds.regret_from, is_compiled)
+        )
         self._space: dict[int, tuple[fields.Packed, ...]] = {}  # by worker
         self._stride = 1  # steps in the next call; later seeds start from what the last one reached
 
@@ -45,14 +47,21 @@ class StepRunner(Runner):
         engine, seeds, recorded = self.engine, self.seeds, self.seeds.stops
         if worker not in self._space:
             states = fields.aligned_copy(engine.first_state)
-            self._space[worker] = states, new_memory(engine.method, self.steps), fields.views(states)  # type: ignore[assignment]
+            self._space[worker] = (
+                states,
+                new_memory(engine.method, self.steps),
+                fields.views(states),
+            )  # type: ignore[assignment]
         states, memory, state = self._space[worker]
         index = int(seeds.indices[position])
         rng = generator(seeds.seed, seeds.name, index)
         states.view(np.uint8)[:] = engine.first_state.view(np.uint8)
         state.x[:] = state.engine.previous[:] = self.game.first_action(rng)
         t = row = 0
-        stride, regret = self._stride, self.counter and self.counter.new(seeds.seed, seeds.name, index)
+        stride, regret = (
+            self._stride,
+            self.counter and self.counter.new(seeds.seed, seeds.name, index),
+        )
         while row < len(recorded) and not self.stop[0]:
             end = int(recorded.searchsorted(t + stride, "right"))
             end = min(end, row + 1) if seeds.measure or regret else end
@@ -76,7 +85,9 @@ class StepRunner(Runner):
                 self.regret[position, row] = regret(trace[:, explorers:], trace[:, :explorers])
             pace = (t - before) / (time.perf_counter() - began + 1e-9)
             most = MOST_TRACED if regret else self.steps
-            stride = max(1, min(int(pace * SLICE_SECONDS), 2 * stride, most)) if t > before else stride
+            stride = (
+                max(1, min(int(pace * SLICE_SECONDS), 2 * stride, most)) if t > before else stride
+            )
             self.done[worker] += t - before
             row = end
             report()
@@ -85,7 +96,7 @@ class StepRunner(Runner):
 
     def require_feasible(self) -> None:
         """A learner of a user's own may have forgotten to project."""
-        for x in self.actions[: LOOKED_AT, -1]:
+        for x in self.actions[:LOOKED_AT, -1]:
             try:
                 self.game.feasible(x)
             except InputError:

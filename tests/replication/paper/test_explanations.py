@@ -5,12 +5,12 @@ import pytest
 from project import Project
 
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import read_csv, select
 from opgd.replication.outputs.verdicts import Judge
 from opgd.replication.paper import explanations
 from opgd.replication.paper.explanations import Explainer, readings_that_fit
 from opgd.replication.report.opening import opening
 from opgd.replication.settings.resolve import Settings
+from opgd.tables import read_csv, select
 
 KINDS = {
     "rate_kernel_close": explanations.OWN_FIGURE,

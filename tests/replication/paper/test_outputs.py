@@ -8,10 +8,10 @@ from kaggle_stand_in import kaggle_environment, nothing_listening
 from project import ROOT
 
 from opgd.files import sha256
-from opgd.replication.outputs.tables import read_csv, write_formats
 from opgd.replication.paper.convergence import figure1
 from opgd.replication.paper.published import published_numbers
 from opgd.replication.settings.resolve import Settings
+from opgd.tables import read_csv, write_formats
 
 SHARED_RIDES = ROOT.parent / "shared" / "rides" / "rideshare_kaggle_sample.csv"
 FIGURE3 = "results/figures/figure3.png"

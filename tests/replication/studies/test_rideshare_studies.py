@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from project import Project
 
-from opgd.replication.outputs.tables import read_csv, select
+from opgd.tables import read_csv, select
 
 STUDIES = ("fit_quality", "audit", "shopping", "routes", "uncertainty")
 TARGETS = [*(f"study_{name}" for name in STUDIES), "results/tables/rideshare.csv"]

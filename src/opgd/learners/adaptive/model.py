@@ -101,10 +101,15 @@ class Model:
     def _fit(self, stages: list[Stage], x: Array) -> None:
         seen = [usable(stage, stages[-1]) for stage in stages]
         points, counts, sums, squares = (
-            np.concatenate([getattr(stage, name)[rows] for stage, rows in zip(stages, seen, strict=True)])
+            np.concatenate(
+                [getattr(stage, name)[rows] for stage, rows in zip(stages, seen, strict=True)]
+            )
             for name in ("points", "counts", "sums", "squares")
         )
-        offsets = [stage.offset - self._expected(stage) if rows.any() else 0 * sums[0] for stage, rows in zip(stages, seen, strict=True)]
+        offsets = [
+            stage.offset - self._expected(stage) if rows.any() else 0 * sums[0]
+            for stage, rows in zip(stages, seen, strict=True)
+        ]
         means = sums / counts[:, None]
         targets = means + np.repeat(offsets, [rows.sum() for rows in seen], axis=0)
         sizes = np.maximum(np.abs(targets).max(axis=0), np.abs(stages[-1].offset))
@@ -112,11 +117,19 @@ class Model:
         self.fit = fit = NestedFit(self._scaled(points), counts, targets, floors)
         # The fit must hold over the whole window, and near x, where the noise may be far less.
         distances = np.abs((points - x) / self.half).max(axis=1)
-        groups = np.array([distances >= 0, distances <= np.partition(distances, len(points) // 8)[len(points) // 8]], float)
+        groups = np.array(
+            [
+                distances >= 0,
+                distances <= np.partition(distances, len(points) // 8)[len(points) // 8],
+            ],
+            float,
+        )
         sizes, self._repeats = groups.sum(axis=1), groups @ (counts - 1)
         self._freedoms = sizes * fit.freedom / len(points)
         #: The variance of a sample, by output: over the window, and near x.
-        self.noise = np.maximum(groups @ (squares - sums * means), 0) / np.maximum(self._repeats, 1)[:, None]
+        self.noise = (
+            np.maximum(groups @ (squares - sums * means), 0) / np.maximum(self._repeats, 1)[:, None]
+        )
         self.noise += np.square(floors) + 1e-300
         self._misfits = groups @ np.square(fit.residuals) / sizes[:, None] / self.noise
 
@@ -160,7 +173,9 @@ class Model:
                 out[:, own] = slopes[:, :, 0]
                 continue
             by_action, by_data = self.game.gradients(i, points, values, self.populations[i])
-            out[:, own] = by_action + (slopes @ by_data[:, :, None])[:, :, 0] + self.corrections[own]
+            out[:, own] = (
+                by_action + (slopes @ by_data[:, :, None])[:, :, 0] + self.corrections[own]
+            )
         return out
 
     def anchor(self, i: int, x: Array) -> Anchor | None:
@@ -190,6 +205,8 @@ class Model:
                 noise = noise @ anchors[i].pull
                 out[:, own] = weight[:, :1] * noise[:, 1:]
                 if self.populations[i] is not None:
-                    out[:, own] += weights[0][:, :1] * fit.residuals[:, self.columns[i].excess][:, 1:]
+                    out[:, own] += (
+                        weights[0][:, :1] * fit.residuals[:, self.columns[i].excess][:, 1:]
+                    )
             out[:, own] += weight[:, 1:][:, own] * noise[:, :1] / self.half[own]
         return out

@@ -52,7 +52,9 @@ def move(run: Run, model: Model) -> None:
     half = np.minimum(np.maximum(half, NARROWEST * game.unit), (high - low) / 2)
     middle = np.clip(run.x, low + half, high - half)
     # A window that stays put keeps its earlier points in use.
-    stays = (half == run.half) & (abs(middle - run.middle) <= np.clip(run.errors, 0.15 * half, half / 2))
+    stays = (half == run.half) & (
+        abs(middle - run.middle) <= np.clip(run.errors, 0.15 * half, half / 2)
+    )
     run.middle, run.half = np.where(stays, run.middle, middle), half
     run.is_affine = all(each.degree == 1 for each in model.used)
 

@@ -10,8 +10,8 @@ from opgd.replication.locations import Paths
 from opgd.replication.outputs.colours import looks
 from opgd.replication.outputs.labels import literal
 from opgd.replication.outputs.style import ERROR_LABEL, new_figure, save
-from opgd.replication.outputs.tables import select, write_csv
 from opgd.run.plotting import draw_band
+from opgd.tables import select, write_csv
 
 LABELS = {
     "equilibrium": ERROR_LABEL,

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.replication.outputs.tables import Row
 from opgd.run.statistics import Curve, interval
+from opgd.tables import Row
 
 REPRODUCED, DIFFERS, NOT_TESTABLE = VERDICTS = ("reproduced", "differs", "not testable")
 SHORTER = "The run is shorter than the published one."

@@ -5,13 +5,13 @@ from typing import Any
 
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import read_csv, write_formats
 from opgd.replication.outputs.verdicts import Judge
 from opgd.replication.paper.curve_claims import judge_curves
 from opgd.replication.paper.curves import panel_curves
 from opgd.replication.paper.explanations import Explainer
 from opgd.replication.paper.market_claims import judge_market
 from opgd.replication.paper.published import departures
+from opgd.tables import read_csv, write_formats
 
 PRINTED = ("claim", "published", "measured", "lower", "upper", "verdict", "cause", "data")
 

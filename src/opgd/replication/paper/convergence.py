@@ -9,9 +9,9 @@ from opgd.replication.locations import Paths
 from opgd.replication.outputs.colours import PAPERS_SERIES, SERIES, looks
 from opgd.replication.outputs.labels import literal
 from opgd.replication.outputs.style import ERROR_LABEL, GUIDE, PUBLISHED, new_figure, save
-from opgd.replication.outputs.tables import Row, read_csv, select
 from opgd.replication.paper.published import NAMES, published_curves
 from opgd.run.plotting import draw_band
+from opgd.tables import Row, read_csv, select
 
 GAMES = {"a": "Linear game", "b": "Cosine game"}
 GUIDES = {"1a": (-1.0, "$t^{-1}$"), "1b": (-0.5, "$t^{-1/2}$")}

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from opgd.replication.outputs.tables import select
 from opgd.replication.outputs.verdicts import SHORTER, Judge, final, last_decade, ratio
 from opgd.replication.paper.published import NAMES, published_curves, published_numbers
 from opgd.run.statistics import Curve, log_slope
+from opgd.tables import select
 
 Curves = Mapping[tuple[str, str], Curve]
 GAMES = {"2a": "linear", "2b": "cosine"}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from opgd.replication.experiments.batches import curve_rows, error_curves
 from opgd.replication.locations import Paths
-from opgd.replication.outputs.tables import write_csv
 from opgd.run.statistics import Curve
+from opgd.tables import write_csv
 
 
 def panel_curves(summaries: Paths, panels: dict[str, list[str]]) -> dict[tuple[str, str], Curve]:

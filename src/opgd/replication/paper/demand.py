@@ -9,9 +9,9 @@ from opgd.replication.locations import Paths
 from opgd.replication.outputs.colours import COMPANIES, SERIES
 from opgd.replication.outputs.labels import company_labels
 from opgd.replication.outputs.style import new_figure, save
-from opgd.replication.outputs.tables import Row, read_csv, select, write_csv
 from opgd.replication.paper.published import NAMES
 from opgd.replication.rideshare.market import Market, read_market
+from opgd.tables import Row, read_csv, select, write_csv
 
 MARKERS = {"linear_opgd": "o", "kernel_opgd": "^"}
 TABLE_PRICES = 41  # of the rival, at most

@@ -9,12 +9,12 @@ from opgd.arrays import Array
 from opgd.replication.experiments.batches import Batches, curve_rows, series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import select, write_csv
 from opgd.replication.outputs.verdicts import with_published_error
 from opgd.replication.paper.curve_claims import published_errors
 from opgd.replication.paper.curves import panel_curves
 from opgd.replication.paper.published import dense_curve, published_numbers
 from opgd.run.statistics import Curve, bootstrap, interval
+from opgd.tables import select, write_csv
 
 CENTRE = 0.5  # both coordinates of the cosine game's equilibrium
 IN_A_CORNER = 0.01  # the distance from it along each axis

@@ -10,11 +10,11 @@ from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
 from opgd.replication.outputs.colours import PAPERS_SERIES, SERIES, looks
 from opgd.replication.outputs.style import ERROR_LABEL, GUIDE, PUBLISHED, new_figure, save
-from opgd.replication.outputs.tables import select
 from opgd.replication.paper.curve_claims import published_errors
 from opgd.replication.paper.evidence import SLIPS, published_plateau
 from opgd.replication.paper.published import NAMES
 from opgd.run.plotting import draw_band
+from opgd.tables import select
 
 ITERATION = "Iteration $t$"
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from opgd.replication.outputs.tables import Row, select
 from opgd.replication.outputs.verdicts import DIFFERS, NOT_TESTABLE, Judge, last_decade
 from opgd.replication.paper.curve_claims import published_slope
 from opgd.replication.paper.evidence import SLIPS
 from opgd.replication.paper.published import published_numbers
+from opgd.tables import Row, select
 
 OUR_RUN = "our run against the paper's figure"
 OWN_FIGURE = "the paper's text against its own figure"

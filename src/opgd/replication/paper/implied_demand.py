@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.replication.outputs.tables import Row, write_csv
 from opgd.replication.paper.published import LEARNERS, is_comparable, published_numbers
 from opgd.replication.rideshare.count import grid_counts, price_grid, resampled
 from opgd.replication.rideshare.demand import READINGS, fit_demand
 from opgd.replication.rideshare.steps import read_counts
 from opgd.run.statistics import interval
+from opgd.tables import Row, write_csv
 
 COLUMNS = "reading algorithm company price implied fitted lower upper counted most_counted data"
 

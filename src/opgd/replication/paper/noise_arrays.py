@@ -11,8 +11,8 @@ import numpy as np
 from opgd.arrays import Array
 from opgd.estimators.kernels import PeriodicSpline
 from opgd.replication.locations import Paths
-from opgd.replication.outputs.tables import write_formats
 from opgd.schedules import ridge_path
+from opgd.tables import write_formats
 
 
 def decompose(settings: dict[str, Any], seed: int) -> tuple[Array, Array, Array]:

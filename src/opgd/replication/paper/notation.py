@@ -4,7 +4,7 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from opgd.replication.outputs.tables import latex, write_formats
+from opgd.tables import latex, write_formats
 
 
 def tabulate(table: Sequence[Path]) -> None:

@@ -12,11 +12,11 @@ from opgd.game import Game
 from opgd.replication.experiments.batches import Batches
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv, write_formats
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.rideshare.demand import Demand, PriceWindow
 from opgd.replication.rideshare.market import read_market
 from opgd.run.statistics import bootstrap
+from opgd.tables import write_csv, write_formats
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from opgd.replication.outputs.tables import Row, read_csv
 from opgd.replication.rideshare.names import name_key
+from opgd.tables import Row, read_csv
 
 LEARNERS = ("linear_opgd", "kernel_opgd")  # of Figure 3
 NAMES = {

@@ -12,9 +12,9 @@ from opgd.replication.outputs import storage
 from opgd.replication.outputs.colours import COMPANIES, SERIES, WARNING
 from opgd.replication.outputs.labels import amount, company_labels, thousands
 from opgd.replication.outputs.style import new_figure, save
-from opgd.replication.outputs.tables import read_csv, select
 from opgd.replication.paper.published import LEARNERS, NAMES, is_comparable, published_numbers
 from opgd.run.statistics import interval
+from opgd.tables import read_csv, select
 
 THEIRS: dict[str, Any] = {"facecolor": "white", "hatch": "/////", "linewidth": 0.7}
 SHIFT = 0.22  # of our bar and the published one from their label

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from opgd.replication.outputs.tables import Row
 from opgd.replication.outputs.verdicts import DIFFERS, NOT_TESTABLE, REPRODUCED
 from opgd.replication.paper import explanations
+from opgd.tables import Row
 
 #: What the paper concludes from Figures 1 and 2, and the claims that test each conclusion.
 MAIN_RESULTS = {

@@ -8,7 +8,6 @@ from typing import Any
 import jinja2
 
 from opgd.replication.locations import Folder
-from opgd.replication.outputs.tables import read_csv
 from opgd.replication.outputs.verdicts import VERDICTS
 from opgd.replication.paper.explanations import implied_demand_finding
 from opgd.replication.paper.published import NAMES, departures
@@ -17,6 +16,7 @@ from opgd.replication.report.exhibits import Exhibits
 from opgd.replication.report.opening import opening
 from opgd.replication.report.readings import readings
 from opgd.replication.report.typeset import number, typeset
+from opgd.tables import read_csv
 
 HERE = Path(__file__).parent
 TEMPLATES = ("page.html", "frame.html", "parts.html", "page.css", "page.js")

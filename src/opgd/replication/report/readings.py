@@ -7,8 +7,8 @@ import numpy as np
 import yaml
 
 from opgd.estimators.kernels import PeriodicSpline
-from opgd.replication.outputs.tables import Row, shown
 from opgd.replication.paper.published import LEARNERS, published_numbers
+from opgd.tables import Row, shown
 
 
 def readings(demand_reading: str, claims: dict[str, Row]) -> list[dict[str, Any]]:

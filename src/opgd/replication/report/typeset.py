@@ -8,7 +8,7 @@ from typing import Any
 from docutils.core import publish_parts
 from markupsafe import Markup, escape
 
-from opgd.replication.outputs.tables import shown
+from opgd.tables import shown
 
 NOTATION = re.compile(
     r"(?<![\w.])(?P<digits>\d+(?:\.\d+)?)e(?P<power>[-+]\d+)\b"

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.replication.outputs.tables import read_csv
 from opgd.replication.rideshare.shopping import Shopping, fit_shopping, priced_at_least
 from opgd.replication.rideshare.steps import read_counts
+from opgd.tables import read_csv
 
 ON_THE_ROUTE = ("used", "no price", "outside the window")
 

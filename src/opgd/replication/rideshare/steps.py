@@ -8,8 +8,8 @@ import numpy as np
 
 from opgd.errors import InputError
 from opgd.replication.locations import Folder
-from opgd.replication.outputs.tables import write_csv
 from opgd.replication.provenance.sources import content_hash
+from opgd.tables import write_csv
 
 Section = dict[str, Any]
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from opgd.replication.experiments.batches import curve_rows
-from opgd.replication.outputs.tables import select
 from opgd.run.plotting import draw_band
 from opgd.run.statistics import Curve
+from opgd.tables import select
 
 
 def draw_curve(ax: Any, curve: Curve, **style: Any) -> Any:

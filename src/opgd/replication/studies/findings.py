@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from opgd.replication.outputs.tables import Row, shown, write_csv
 from opgd.replication.outputs.verdicts import DIFFERS, REPRODUCED, Judge
+from opgd.tables import Row, shown, write_csv
 
 ANSWERS = {REPRODUCED: "yes", DIFFERS: "no"}
 

@@ -9,12 +9,12 @@ from opgd.arrays import Array
 from opgd.equilibrium import best_response, monotonicity, nash_equilibria
 from opgd.game import Game
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import Row, write_csv
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.rideshare.market import Market, read_market
 from opgd.replication.studies.audit import Trial
 from opgd.replication.studies.gains import Check
 from opgd.replication.studies.procedure import Procedure, at_floor, check
+from opgd.tables import Row, write_csv
 
 COLUMNS = [
     "point",

@@ -7,8 +7,8 @@ from typing import Any
 from opgd.replication.experiments.batches import curve_rows, error_curves, series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv
 from opgd.run.statistics import Curve
+from opgd.tables import write_csv
 
 #: Joint actions deployed in a step: one exploration point for each agent, and the play.
 OPGD_QUERIES = 3

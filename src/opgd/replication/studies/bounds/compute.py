@@ -10,10 +10,10 @@ from opgd.replication.experiments.batches import Batches, curve_rows, error_curv
 from opgd.replication.locations import Paths
 from opgd.replication.measures import ALL_FREQUENCIES, LINEAR_RESPONSE
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv
 from opgd.replication.settings.building import build
 from opgd.run.statistics import Curve
 from opgd.schedules import PowerLaw, ridge_path
+from opgd.tables import write_csv
 from opgd.theorems import theorem_4_9
 
 # The linear game under uniform exploration of the unit square, in the paper's symbols.

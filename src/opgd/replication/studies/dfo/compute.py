@@ -20,10 +20,10 @@ from opgd.replication.experiments.batches import (
 )
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import read_csv, write_csv
 from opgd.replication.studies.dfo import absolute_risk
 from opgd.run.statistics import Curve, log_slope
 from opgd.schedules import PowerLaw
+from opgd.tables import read_csv, write_csv
 
 Quantity = Callable[[Batch], Array]
 

@@ -9,10 +9,10 @@ from opgd.replication.outputs import storage
 from opgd.replication.outputs.colours import looks
 from opgd.replication.outputs.labels import literal
 from opgd.replication.outputs.style import GUIDE, PUBLISHED, new_figure, save
-from opgd.replication.outputs.tables import select
 from opgd.replication.studies.curve_plots import draw_curve
 from opgd.replication.studies.dfo import ROOTS
 from opgd.run.statistics import Curve
+from opgd.tables import select
 
 
 def draw(

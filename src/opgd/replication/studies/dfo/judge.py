@@ -7,11 +7,11 @@ import numpy as np
 
 from opgd.replication.experiments.batches import series_of
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import select
 from opgd.replication.outputs.verdicts import final, last_decade
 from opgd.replication.studies.dfo import ROOTS
 from opgd.replication.studies.findings import Findings
 from opgd.run.statistics import Curve
+from opgd.tables import select
 
 PUBLISHED_SEEDS = 5
 PUBLISHED_RISKS = {"dfo_gd": 87.3, "sgd_gd": 125.8}

@@ -9,7 +9,6 @@ import numpy as np
 
 from opgd.arrays import Array
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import Row, write_csv
 from opgd.replication.paper.outcomes import outcome_at
 from opgd.replication.paper.published import LEARNERS, is_papers_market, published_numbers
 from opgd.replication.rideshare.demand import READINGS, Demand, fit_demand
@@ -17,6 +16,7 @@ from opgd.replication.rideshare.market import read_market
 from opgd.replication.studies.fit_quality import SQUARE_POINTS
 from opgd.replication.studies.procedure import Procedure
 from opgd.run.statistics import bootstrap, interval
+from opgd.tables import Row, write_csv
 
 
 def held_out_error(fit: Callable[..., Demand], counts: Array, folds: int) -> float:

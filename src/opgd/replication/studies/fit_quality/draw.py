@@ -9,10 +9,10 @@ from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
 from opgd.replication.outputs.colours import NEUTRALS
 from opgd.replication.outputs.style import GUIDE, new_figure, save
-from opgd.replication.outputs.tables import select
 from opgd.replication.paper.published import LEARNERS, NAMES
 from opgd.replication.studies.fit_quality import OTHER_MARKET
 from opgd.replication.studies.market_plots import note
+from opgd.tables import select
 
 STYLES: dict[str, dict[str, Any]] = {
     "observed": {"color": NEUTRALS[0], "linestyle": "-", "marker": "o"},

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import Row
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.studies.findings import Findings
 from opgd.replication.studies.fit_quality import OTHER_MARKET, SQUARE_POINTS
+from opgd.tables import Row
 
 
 def judge_study(

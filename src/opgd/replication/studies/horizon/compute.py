@@ -5,7 +5,7 @@ from pathlib import Path
 from opgd.replication.experiments.batches import curve_rows, error_curves
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv
+from opgd.tables import write_csv
 
 
 def compute(summaries: Paths, table: Path, findings: Path) -> None:

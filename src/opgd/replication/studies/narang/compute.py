@@ -12,8 +12,8 @@ from opgd.games.origins import narang
 from opgd.replication.experiments.batches import Batches, curve_rows, error_curves, series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv
 from opgd.replication.studies.narang import OPGD
+from opgd.tables import write_csv
 
 
 def closed_form(parameters: Any, social: bool) -> Array:

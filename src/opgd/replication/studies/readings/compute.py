@@ -11,8 +11,8 @@ from opgd.games.synthetic import bernoulli
 from opgd.replication.experiments.batches import Batches, curve_rows, error_curves
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv
 from opgd.replication.studies.readings import OTHER_READINGS
+from opgd.tables import write_csv
 
 STATED_EQUILIBRIUM = np.array([0.5, 0.5])
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import Row, write_csv
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.studies.routes import FINDINGS, lead
 from opgd.replication.studies.shards import collected
+from opgd.tables import Row, write_csv
 
 
 def compute(

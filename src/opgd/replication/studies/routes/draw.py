@@ -11,10 +11,10 @@ from opgd.replication.outputs import storage
 from opgd.replication.outputs.colours import NEUTRALS
 from opgd.replication.outputs.labels import company_labels, thousands
 from opgd.replication.outputs.style import GUIDE, new_figure, save
-from opgd.replication.outputs.tables import read_csv
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.studies.market_plots import name_rows, note
 from opgd.replication.studies.routes import FINDINGS, lead
+from opgd.tables import read_csv
 
 
 def draw(findings: Path, verdicts: Path, route_share: float, figure: Paths) -> dict[str, Any]:

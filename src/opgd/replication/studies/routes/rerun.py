@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from opgd.replication.outputs.tables import Row
 from opgd.replication.paper.outcomes import outcome_at
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.rideshare.count import grid_counts, price_grid
@@ -13,6 +12,7 @@ from opgd.replication.rideshare.demand import Demand, fit_demand
 from opgd.replication.rideshare.steps import read_counts
 from opgd.replication.studies.procedure import Procedure, at_floor, check
 from opgd.replication.studies.shards import work_on_share
+from opgd.tables import Row
 
 NUMBERS = ("price_1", "price_2", "revenue_1", "revenue_2", "social_cost", "gain_share")
 RESULTS = [

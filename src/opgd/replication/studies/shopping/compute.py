@@ -11,11 +11,11 @@ from opgd.errors import InputError
 from opgd.replication.experiments.batches import Batch, Batches, series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv
 from opgd.replication.rideshare.shopping import explained_share
 from opgd.replication.rideshare.shopping_fit import read_fit
 from opgd.replication.settings.building import call_checked
 from opgd.replication.studies.procedure import check, game_options
+from opgd.tables import write_csv
 
 MONOTONICITY_POINTS = 1024
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from opgd.replication.outputs import storage
-from opgd.replication.outputs.tables import write_csv
 from opgd.replication.paper.outcomes import Outcome
 from opgd.replication.studies.shards import collected
 from opgd.replication.studies.uncertainty import METHODS, QUANTITIES
 from opgd.run.statistics import interval
+from opgd.tables import write_csv
 
 
 def compute(

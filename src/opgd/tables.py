@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from opgd.replication.locations import Paths
-
 Row = dict[str, Any]
 Rows = Sequence[Mapping[str, Any]]
 NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
@@ -108,7 +106,7 @@ def latex(rows: Rows, columns: Sequence[str] = (), math: Sequence[str] = ()) -> 
     )
 
 
-def write_formats(paths: Paths, rows: Rows, printed: Sequence[str] = ()) -> None:
+def write_formats(paths: Iterable[Path | str], rows: Rows, printed: Sequence[str] = ()) -> None:
     """Write each path by its suffix: `.csv` whole, `.md` and `.tex` with the `printed` columns."""
     for path in map(Path, paths):
         if path.suffix == ".csv":

@@ -1,0 +1,1 @@
+"""Fair comparisons of learners. `opgd.compare` and the workflow both use these parts."""

@@ -1,0 +1,53 @@
+"""What a comparison measures of each seed."""
+
+from typing import Any
+
+import numpy as np
+
+from opgd.arrays import Array
+from opgd.errors import InputError
+from opgd.game import Game
+from opgd.run.result import Result
+from opgd.run.simulation import log_grid
+
+LABELS = {
+    "error": "Squared distance from the equilibrium",
+    "gain": "Sum of best-response gains",
+    "regret": "Regret of all deployed actions",
+}
+
+
+def require_metric(metric: str) -> None:
+    if metric not in LABELS:
+        raise InputError(f"the metric is one of {', '.join(LABELS)}, not {metric!r}")
+
+
+def recorded(length: int, metric: str, per_decade: int = 20) -> Any:
+    """The counts at which to measure. Each gain takes a search, so those are few."""
+    if metric != "gain":
+        return log_grid(length, per_decade)
+    return np.unique(np.geomspace(min(10, length), length, 8).round().astype(np.int64))
+
+
+def score(game: Game, result: Result, metric: str, equilibria: Array | None) -> Array:
+    """By seed and recorded count. An error is from the one of `equilibria` nearest to a seed's end."""
+    if metric == "regret":
+        assert result.regret is not None
+        return result.regret
+    if metric == "error":
+        assert equilibria is not None
+        nearest = np.square(result.final[:, None] - equilibria).sum(axis=-1).argmin(axis=1)
+        return np.square(result.actions - equilibria[nearest, None]).sum(axis=-1)
+    distinct, places = np.unique(result.actions.reshape(-1, game.size), axis=0, return_inverse=True)
+    return np.array([_gain(game, x) for x in distinct])[places].reshape(result.actions.shape[:2])
+
+
+def _gain(game: Game, x: Array) -> float:
+    """By a global search or, for a game without a response, estimated near x from samples."""
+    if game.response is None:
+        from opgd.run.check import check
+
+        return float(check(game, x).gain.sum())
+    from opgd.equilibrium import best_response_gain
+
+    return float(best_response_gain(game, x, progress=False).sum())
