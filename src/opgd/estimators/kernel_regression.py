@@ -10,6 +10,7 @@ from opgd.estimators.fourier import Fourier
 from opgd.estimators.kernels import Kernel, Multiscale, PeriodicSpline
 from opgd.estimators.regression import Estimator, Shape, regression
 from opgd.estimators.standardised import standardised
+from opgd.estimators.trend import on_trend
 from opgd.schedules import PowerLaw, Schedule
 
 Features = Fourier | Nystrom | None
@@ -25,20 +26,20 @@ def kernel_regression(
     first_row: int = 0,
 ) -> Estimator:
     """Whatever is None is chosen to suit `points`, a sample of the inputs."""
-    import os
-
-    chosen = kernel or Multiscale(float(os.environ.get("BW", 2)) * math.sqrt(shape.inputs))
+    chosen = kernel or Multiscale(3 * math.sqrt(shape.inputs))
     if step is None:
         bound = float(f"{chosen.pairs(points, points).max():.3g}")
         if bound <= 0:
             raise InputError(f"{chosen} is zero at every explored point")
-        # As large as is stable at first, and slow to fall: the action's steps average its noise.
-        o, pw = eval(os.environ.get("NU", "(500, 0.5)"))
-        step = PowerLaw(o**pw / bound, o, pw)
+        # Nearly as large as is stable, and slow to fall: the action's steps average its noise.
+        step = PowerLaw(1.5 * math.sqrt(2000) / bound, 2000, 1 / 2)
     if features is not None:
         held = features.represent(chosen, shape)
     elif isinstance(chosen, PeriodicSpline) and spline_grid.suits(chosen, shape):
         held = spline_grid.spline_grid(chosen, shape, first_row)
     else:
         held = exact(chosen, shape, first_row)
-    return regression(held if kernel else standardised(held, points), shape, step, ridge)
+    if kernel is None:
+        # A ridge shrinks all that is held, so it would fight the trend's own fit.
+        held = standardised(held if ridge else on_trend(held, shape), points)
+    return regression(held, shape, step, ridge)

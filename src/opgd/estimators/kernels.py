@@ -311,14 +311,9 @@ class Gaussian(_Radial):
         return gaussian
 
 
-import os
-
-W = tuple(eval(os.environ.get("KW", "(0.25,0.25,0.25,0.25)")))
-
-
 @dataclass(frozen=True)
 class Multiscale(_Radial):
-    """A constant plus Gaussians of 1, ½ and ¼ times the `bandwidth`, for one exponential."""
+    """A constant plus Gaussians of 1, ½ and ¼ times the `bandwidth`: the default kernel."""
 
     def profile(self) -> Function:
         @lean
@@ -326,8 +321,8 @@ class Multiscale(_Radial):
             wide = decay(0.5 * s)
             middle = (wide * wide) * (wide * wide)
             narrow = (middle * middle) * (middle * middle)
-            value = W[0] + W[1] * wide + W[2] * middle + W[3] * narrow
-            return value, -0.5 * W[1] * wide - 2 * W[2] * middle - 8 * W[3] * narrow
+            value = 0.1 + 0.3 * (wide + middle + narrow)
+            return value, -0.3 * (0.5 * wide + 2 * middle + 8 * narrow)
 
         return multiscale
 

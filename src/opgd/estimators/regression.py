@@ -36,6 +36,7 @@ class Representation:
         pull_back: `pull_back(model, memory, i, x, first, out)` adds to `out[k]` the derivative of
             ⟨model.value, gᵢ(x)⟩ in coordinate first + k.
         rescale: `rescale(model, memory, i, factor)` multiplies gᵢ by the factor.
+        prepare: `prepare(model, i, u, target, t)` fits any part that takes steps of its own.
         memory_rows: The rows it needs of `memory`, an array that gains a column with every step.
     """
 
@@ -44,6 +45,7 @@ class Representation:
     add: Function
     pull_back: Function
     rescale: Function
+    prepare: Function | None = None
     memory_rows: int = 0
 
 
@@ -77,7 +79,7 @@ def regression(
     """fᵢ ← (1 − νλ) fᵢ − ν (fᵢ(u) − y) K(u, ·), kept as scale[i] × gᵢ so that shrinking is O(1)."""
     agents, _, outputs = shape
     predict, add, pull_back_held = held.predict, held.add, held.pull_back
-    rescale = held.rescale if ridge else None
+    prepare, rescale = held.prepare, held.rescale if ridge else None
 
     @inlined
     def learn(model: Record, memory: Array, points: Array, targets: Array, t: int) -> None:
@@ -87,6 +89,8 @@ def regression(
         for i in range(agents):
             if model.skips[i]:
                 continue
+            if prepare is not None:
+                prepare(model, i, points[i], targets[i], t)
             predict(model, memory, i, points[i])
             before = after = 1.0
             if rescale is not None:

@@ -19,11 +19,18 @@ def standardised(held: Representation, points: Array) -> Representation:
     """`held` on (u − mean) / deviation of `points`. Both are fields, so units compile nothing."""
     inputs = points.shape[1]
     held_predict, held_add, held_pull_back = held.predict, held.add, held.pull_back
+    held_prepare = held.prepare
 
     @lean
     def standardise(model: Record, u: Array) -> None:
         for k in range(inputs):
             model.input[k] = (u[k] - model.centre[k]) * model.gain[k]
+
+    @lean
+    def prepare(model: Record, i: int, u: Array, target: Array, t: int) -> None:
+        if held_prepare is not None:
+            standardise(model, u)
+            held_prepare(model, i, model.input, target, t)
 
     @lean
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:
@@ -49,4 +56,6 @@ def standardised(held: Representation, points: Array) -> Representation:
         "input": Scratch(np.zeros(inputs)),
         "slopes": Scratch(np.zeros(inputs)),
     }
-    return replace(held, fields=fields, predict=predict, add=add, pull_back=pull_back)
+    return replace(
+        held, fields=fields, prepare=prepare, predict=predict, add=add, pull_back=pull_back
+    )

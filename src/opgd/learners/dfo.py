@@ -1,7 +1,6 @@
 """Derivative-free optimisation with Markov data."""
 
 import math
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,8 +17,7 @@ from opgd.learners.self_scaling import play_iterate, self_scaling_fields, self_s
 from opgd.schedules import PowerLaw, Schedule, value_at
 from opgd.tally import LOOK_EVERY
 
-RS = float(os.environ.get("RS", 0.5))
-BASELINE_EPOCHS = int(os.environ.get("BE", 4))  # over which the mean loss fades
+BASELINE_EPOCHS = 4  # over which the mean loss fades
 TABULATED = 256  # powers of λ; computing one costs a fifth of a step
 
 
@@ -72,7 +70,7 @@ class DFO(Learner):
         }
         power = 1 / 6 if self.smooth else 1 / 4
         if self.step_size is None and self.radius is None:
-            return _self_scaling(game, fields, PowerLaw(RS, 1, power), relative=True)
+            return _self_scaling(game, fields, PowerLaw(0.5, 1, power), relative=True)
         radius = PowerLaw.of(self.radius or PowerLaw(widest_radius(game), 1, power))
         room = min(each.inradius for each in game.actions)
         if not 0 < radius(1) <= room:

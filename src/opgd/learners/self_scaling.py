@@ -1,13 +1,12 @@
 """The default step, which depends on no unit: AdaGrad, with an average of its iterates.
 
-    w ← P(w − ⅓ R g / √Σg²),    x ← x + 3 (w − x) / (t + 2)
+    w ← P(w − 0.3 R g / √Σg²),    x ← x + 3 (w − x) / (t + 2)
 
 The iterate w is played, and x is the estimate of the equilibrium. R is a coordinate's range.
 The sum runs over all updates so far, for each coordinate of a Box and each whole Ball or Simplex.
 """
 
 import math
-import os
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,8 @@ from opgd.compiler.primitives import lean
 from opgd.game import Game
 from opgd.game.sets import Box
 
-FIRST_MOVE = float(os.environ.get("FM", 0.3))  # as a share of the range
-LATENESS = int(os.environ.get("LW", 3))  # the average weights update t as t ** (LATENESS - 1)
+FIRST_MOVE = 0.3  # as a share of the range
+LATENESS = 3  # the average weights update t as t ** (LATENESS - 1)
 
 
 def blocks(game: Game) -> list[tuple[int, int, bool]]:

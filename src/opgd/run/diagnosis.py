@@ -23,7 +23,7 @@ LEAST_UPDATES = 100  # before which a sound run may still be on its way
 STANDARD_ERRORS = 5  # wide, since a live run is judged again and again
 KEPT_SHARE = 0.8  # of a mean, from one window to the next, if it hardly falls
 LEAST_GRADIENT = 0.03  # of the first ones, below which a run has come far enough
-WORST_MISS = 0.15  # of the response's spread over the explored points
+WORST_MISS = 0.1  # of the response's spread over the explored points
 
 
 def divergence(engine: Engine, states: Any, t: int, run: str) -> DivergenceError:
