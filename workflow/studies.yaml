@@ -74,7 +74,12 @@ experiments:
         loss_step: {scale: 1.2, offset: 100}
         loss_ridge: {scale: 1/1.2, offset: 100}
       first_order: {<<: *linear_model, label: First-order OPGD}
-      derivative_free: &derivative_free {label: Derivative-free, learner: DerivativeFree, steps: 30000}
+      derivative_free: &derivative_free
+        label: Derivative-free
+        learner: DerivativeFree
+        steps: 30000
+        step_size: {scale: 1, offset: 20}
+        radius: {scale: 0.5, offset: 1, power: 1/4}
 
   bandit_sine:
     study: bandit

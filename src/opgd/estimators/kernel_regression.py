@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from opgd.arrays import Array
 from opgd.errors import InputError
 from opgd.estimators import spline_grid
@@ -24,9 +26,14 @@ def kernel_regression(
     step: Schedule | None,
     ridge: Schedule | None,
     first_row: int = 0,
+    shares: Array | None = None,
 ) -> Estimator:
-    """Whatever is None is chosen to suit `points`, a sample of the inputs."""
-    chosen = kernel or Multiscale(3 * math.sqrt(shape.inputs))
+    """Whatever is None is chosen to suit `points`, a sample of the inputs.
+
+    `shares` says how much each input counts in the default kernel's distance; all alike if None.
+    """
+    shares = np.ones(shape.inputs) if shares is None else shares
+    chosen = kernel or Multiscale((3 * np.sqrt(shares.sum() / shares)).tolist())
     if step is None:
         bound = float(f"{chosen.pairs(points, points).max():.3g}")
         if bound <= 0:

@@ -50,8 +50,10 @@ class BanditOPGD(Learner):
         agents, size, data_size, edges = game.agents, game.size, game.data_size, game.edges
         shape = Shape(agents, size + data_size, 1)
         settings = self.loss_kernel, self.loss_features, self.loss_step, self.loss_ridge
+        # All the data count as one coordinate, or long data would drown the actions.
+        shares = np.repeat([1, 1 / data_size], [size, data_size])
         estimator = kernel_regression(
-            shape, self.typical_points(game), *settings, inner.memory_rows
+            shape, self.typical_points(game), *settings, inner.memory_rows, shares
         )
         learn, pull_back, test = estimator.learn, estimator.pull_back, estimator.test
         first_order_update = inner.update

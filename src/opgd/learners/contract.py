@@ -159,7 +159,7 @@ def action_ranges(game: Game) -> Array:
 
 @lean
 def note_gradient(state: Record, point: Array, t: int) -> None:
-    """At a look, tally `state.gradient` and how far `point` has moved, to tell a run that creeps."""
+    """At a look, tally `state.gradient` and the move of `point`, to tell a run that creeps."""
     progress = state.progress
     for k in range(len(point)):
         if t <= FIRST_LOOKS * LOOK_EVERY:

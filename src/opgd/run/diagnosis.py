@@ -23,6 +23,7 @@ LEAST_UPDATES = 100  # before which a sound run may still be on its way
 STANDARD_ERRORS = 5  # wide, since a live run is judged again and again
 KEPT_SHARE = 0.8  # of a mean, from one window to the next, if it hardly falls
 LEAST_GRADIENT = 0.03  # of the first ones, below which a run has come far enough
+WAVERING = 1.4  # times the noise's deviation, over the fourth root of the number of looks
 WORST_MISS = 0.1  # of the response's spread over the explored points
 
 
@@ -94,9 +95,10 @@ def _misses(engine: Engine, state: Record) -> Iterator[tuple[Trouble, str]]:
                 if not (miss := lasting(column, STANDARD_ERRORS, KEPT_SHARE)):
                     continue
                 _, level, variance = late(model.target_tally[i, r].tolist())
-                # The variance of the misses is the noise's. The floor is for a flat response.
-                spread = math.sqrt(max(variance - late(column)[2], (level / 100) ** 2))
-                if abs(miss) > WORST_MISS * spread:
+                count, _, noise = late(column)
+                spread = math.sqrt(max(variance - noise, (level / 100) ** 2))  # even if it is flat
+                # A sound kernel model wavers with the noise, and settles more slowly than a mean.
+                if abs(miss) > max(WORST_MISS * spread, WAVERING * math.sqrt(noise) / count**0.25):
                     yield (
                         Trouble.MISLED,
                         f"the data reject its model of the {estimated}, which misses what agent "
