@@ -45,8 +45,8 @@ class Representation:
     add: Function
     pull_back: Function
     rescale: Function
-    prepare: Function | None = None
     memory_rows: int = 0
+    prepare: Function | None = None
 
 
 class Estimator(NamedTuple):

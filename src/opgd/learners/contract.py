@@ -158,13 +158,19 @@ def action_ranges(game: Game) -> Array:
 
 
 @lean
+def is_look(t: int) -> bool:
+    """Whether to call `note_gradient`. The first steps all count, as one may be calm by chance."""
+    return t % LOOK_EVERY == 0 or t < LOOK_EVERY
+
+
+@lean
 def note_gradient(state: Record, point: Array, t: int) -> None:
     """At a look, tally `state.gradient` and the move of `point`, to tell a run that creeps."""
     progress = state.progress
     for k in range(len(point)):
         if t <= FIRST_LOOKS * LOOK_EVERY:
             progress.first_gradient[k] = max(progress.first_gradient[k], abs(state.gradient[k]))
-        if t > 1:
+        if t >= LOOK_EVERY:
             record(progress.gradient_tally[k], state.gradient[k], t)
             record(progress.move_tally[k], point[k] - progress.point[k], t)
         progress.point[k] = point[k]
@@ -204,7 +210,7 @@ def descent(
             for i in range(agents):
                 own = state.gradient[edges[i] : edges[i + 1]]
                 pull_back(state.model, memory, i, point, state.data_gradient[i], edges[i], own)
-        if t % LOOK_EVERY == 0 or t == 1:
+        if is_look(t):
             note_gradient(state, point, t)
         update = t if end_batch is None else end_batch(state, t)
         if end_batch is None or update:

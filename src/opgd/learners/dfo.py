@@ -12,10 +12,9 @@ from opgd.errors import InputError
 from opgd.fields import Scratch
 from opgd.game import Game
 from opgd.game.sets import jointly
-from opgd.learners.contract import Learner, Method, action_ranges, note_gradient
+from opgd.learners.contract import Learner, Method, action_ranges, is_look, note_gradient
 from opgd.learners.self_scaling import play_iterate, self_scaling_fields, self_scaling_move
 from opgd.schedules import PowerLaw, Schedule, value_at
-from opgd.tally import LOOK_EVERY
 
 BASELINE_EPOCHS = 4  # over which the mean loss fades
 TABULATED = 256  # powers of λ; computing one costs a fifth of a step
@@ -145,7 +144,7 @@ def _as_published(
 
     @lean
     def update(state: Record, memory: Array, t: int) -> None:
-        if t % LOOK_EVERY == 0 or t == 1:
+        if is_look(t):
             look(state, t)
         weight = state.gain * _count_sample(state)
         moved = state.batch_sum if batched else state.x
@@ -199,7 +198,7 @@ def _self_scaling(game: Game, fields: dict[str, Any], radius: PowerLaw, relative
             if is_seen and state.remaining == 0:
                 state.baseline_count[i] = min(state.baseline_count[i] + 1, BASELINE_EPOCHS)
                 state.baseline[i] += (loss - state.baseline[i]) / state.baseline_count[i]
-        if t % LOOK_EVERY == 0 or t == 1:
+        if is_look(t):
             note_gradient(state, state.iterate, t)
         if _ends_batch(state):
             for k in range(size):
