@@ -34,18 +34,13 @@ MARKET = plain.Problem(
 POINTS = exploration_sample(market())
 
 
-def default_kernel(points):
-    """Spelling the default out keeps the compiled code that the contract test uses."""
-    widths = 1.5 * np.sqrt(points.shape[1]) * points.std(axis=0)
-    return plain.gaussian(np.array([float(f"{width:.2g}") for width in widths]))
+def ridge_model(size):
+    return lambda: plain.KernelRidge(plain.gaussian(np.full(size, 0.75)), NU, RIDGE)
 
 
-def ridge_model(points):
-    return lambda: plain.KernelRidge(default_kernel(points), NU, RIDGE)
-
-
-KERNEL = opgd.KernelOPGD(step_size=ETA, model_step=NU, ridge=RIDGE)
-BANDIT = opgd.BanditOPGD(first_order=KERNEL, loss_step=NU, loss_ridge=RIDGE)
+GAUSSIAN = opgd.Gaussian(0.75)
+KERNEL = opgd.KernelOPGD(kernel=GAUSSIAN, step_size=ETA, model_step=NU, ridge=RIDGE)
+BANDIT = opgd.BanditOPGD(first_order=KERNEL, loss_kernel=GAUSSIAN, loss_step=NU, loss_ridge=RIDGE)
 CASES = {
     "LinearOPGD": (
         opgd.LinearOPGD(step_size=ETA, model_step=NU),
@@ -57,12 +52,10 @@ CASES = {
             MARKET, rng, ETA, lambda: plain.LeastSquares(ETA, POINTS.mean(0), POINTS.std(0))
         ),
     ),
-    "KernelOPGD": (KERNEL, lambda rng: plain.opgd(MARKET, rng, ETA, ridge_model(POINTS))),
+    "KernelOPGD": (KERNEL, lambda rng: plain.opgd(MARKET, rng, ETA, ridge_model(3))),
     "BanditOPGD": (
         BANDIT,
-        lambda rng: plain.opgd(
-            MARKET, rng, ETA, ridge_model(POINTS), ridge_model(BANDIT._sample(market()))
-        ),
+        lambda rng: plain.opgd(MARKET, rng, ETA, ridge_model(3), ridge_model(5)),
     ),
     "AGM": (
         opgd.AGM(step_size=ETA, model_step=NU, perturbation=0.32),

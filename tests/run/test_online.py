@@ -11,6 +11,7 @@ from momentum import Momentum
 
 import opgd
 from opgd import KernelOPGD, PeriodicSpline, PowerLaw
+from opgd.run import old_defaults
 
 SAVED = Path(__file__).with_name("saved")
 SPLINE = PeriodicSpline(2, 30)
@@ -29,12 +30,13 @@ FORMAT_1 = {
 
 
 @pytest.mark.parametrize("name", FORMAT_1)
-def test_a_file_of_format_1_opens_and_resumes(name):
+def test_a_file_of_format_1_opens_and_resumes_on_the_old_defaults(name, tmp_path):
     build, learner = FORMAT_1[name]
     game = build(noise=0)
-    resumed = drive(opgd.Online.load(SAVED / f"{name}.npz", game, learner), game, 10)
+    drive(opgd.Online.load(SAVED / f"{name}.npz", game, learner), game, 5).save(tmp_path / "again")
+    resumed = drive(opgd.Online.load(tmp_path / "again", game, learner), game, 5)
     assert resumed.steps == 20
-    unbroken = drive(opgd.Online(game, learner), game, 20)
+    unbroken = drive(opgd.Online(game, old_defaults.as_run(learner, game)), game, 20)
     np.testing.assert_allclose(resumed.action, unbroken.action, atol=1e-7)
 
 

@@ -255,12 +255,12 @@ def opgd_method(game: Game, step_size: Schedule | None, batch: int, estimator: E
 
     @inlined
     def update(state: Record, memory: Array, t: int) -> None:
+        learn(state.model, memory, state.explored, state.explored_data, t)
+        descend(state, memory, t)
         if t % LOOK_EVERY == 0:
             for i in range(agents):
                 if not state.engine.resting[i]:
                     observed, explored = state.data[0, i], state.explored_data[i]
                     test(state.model, memory, i, state.played[0], observed, explored, t)
-        learn(state.model, memory, state.explored, state.explored_data, t)
-        descend(state, memory, t)
 
     return replace(method, update=update, explores=True)
