@@ -39,7 +39,7 @@ properties:
             properties:
               name: {enum: [epoch, matrix_error, power_norm_error, loss_norm_error]}
         study: &study
-          enum: [narang, bandit, dfo, horizon, bounds, readings, fit_quality, audit, shopping, routes, uncertainty]
+          enum: [league, narang, bandit, dfo, horizon, bounds, readings, fit_quality, audit, shopping, routes, uncertainty]
         series:
           type: object
           minProperties: 1
@@ -161,6 +161,31 @@ properties:
       feature_gap: *positive
       shopping_fit: &share {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       route_share: *share
+      league:
+        type: object
+        additionalProperties: false
+        properties:
+          mean_ratio: *positive
+          worst_ratio: *positive
+          coverage: {type: array, minItems: 2, maxItems: 2, items: *share}
+          width: *positive
+          excess_risk: *positive
+
+  league:
+    type: object
+    additionalProperties: false
+    properties:
+      suite: &problems
+        type: array
+        uniqueItems: true
+        items:
+          enum: [linear, cosine, tilted, sine, narang, price_war, logit3, price_shopping, cournot, logit8,
+                 strategic_prediction, strategic_classification, one_class_responds, gaussian_pricing, quartic]
+      problems: *problems
+      samples: {type: integer, minimum: 2000}
+      seeds: &several {type: integer, minimum: 2}
+      interval_seeds: *several
+      tune: {type: integer, minimum: 16}
 
   fit_quality:
     type: object

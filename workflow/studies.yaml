@@ -1,6 +1,6 @@
 # The settings of the `studies` target. They join those of config.yaml, in the same form.
 
-studies: [narang, bandit, dfo, horizon, bounds, readings, fit_quality, audit, shopping, routes, uncertainty]
+studies: [league, narang, bandit, dfo, horizon, bounds, readings, fit_quality, audit, shopping, routes, uncertainty]
 
 # What each study's findings are compared with.
 targets:
@@ -9,6 +9,20 @@ targets:
   feature_gap: 0.02 # between the mean curves of the Fourier and the exact form
   shopping_fit: 0.8 # the least R² of the price-shopping demand
   route_share: 0.5 # a claim holds in general if it does on more than this share of the routes
+  league: # of AdaptiveOPGD
+    mean_ratio: 0.5 # its squared error over the best published method's, as a geometric mean
+    worst_ratio: 2 # and on any one game of the suite
+    coverage: [0.9, 0.99] # of its 95% intervals
+    width: 2 # of those, over what its real errors call for
+    excess_risk: 0.003 # where one class responds
+
+league:
+  suite: [linear, cosine, sine, price_war, logit3, price_shopping, cournot, logit8]
+  problems: [strategic_prediction, strategic_classification, one_class_responds, gaussian_pricing, quartic]
+  samples: 20000
+  seeds: 20 # of each learner's final runs
+  interval_seeds: 60 # of AdaptiveOPGD, whose coverage needs more
+  tune: 48 # the runs that each learner may spend on choosing its settings
 
 fit_quality:
   ridges: [1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2] # demand.ridge is always tried as well

@@ -40,6 +40,7 @@ from .learners.derivative_free import DerivativeFree as DerivativeFree
 from .learners.dfo import DFO as DFO
 from .learners.kernel_opgd import KernelOPGD as KernelOPGD
 from .learners.linear_opgd import LinearOPGD as LinearOPGD
+from .learners.perf_gd import PerfGD as PerfGD
 from .learners.rrm import RRM as RRM
 from .learners.rsgm import RSGM as RSGM
 from .learners.sgm import SGM as SGM

@@ -32,8 +32,8 @@ class Series:
         grid: Each setting's values, by its dotted name.
 
     >>> import opgd
-    >>> Series(opgd.AGM(), {"perturbation": [0.1, 0.3], "step_size.scale": [1, 4]}).grid["perturbation"]
-    [0.1, 0.3]
+    >>> Series(opgd.AGM(), {"perturbation": [0.1, 0.3]}).grid
+    {'perturbation': [0.1, 0.3]}
     """
 
     learner: Learner
@@ -58,7 +58,7 @@ class Comparison:
         return tables.markdown(*summary.printed(summary.summary(self.trials)))
 
     def table(self) -> "DataFrame":
-        """A row for each setting: the metric at the end, and its paired difference from the best."""
+        """A row for each setting: the last metric, and its paired difference from the best."""
         from pandas import DataFrame
 
         return DataFrame(summary.summary(self.trials))
@@ -130,7 +130,8 @@ def compare(
         progress: Whether to show a bar on a long comparison; by default, on a terminal.
 
     >>> import opgd
-    >>> found = compare(opgd.games.linear(), [opgd.RSGM(), opgd.LinearOPGD()], samples=2000, seeds=5)
+    >>> learners = [opgd.RSGM(), opgd.LinearOPGD()]
+    >>> found = compare(opgd.games.linear(), learners, samples=2000, seeds=5)
     >>> found.table().sort_values("mean")["series"].tolist()
     ['LinearOPGD', 'RSGM']
     """
@@ -193,7 +194,8 @@ def _plans(
 ) -> dict[tuple[str, str], list[_Setting]]:
     """By series and variant of the game, the settings to run. All are built before any runs."""
     grids.points(shared)
-    unused, plans = {name for name in shared or () if not name.startswith(grids.GAME)}, {}  # type: ignore[var-annotated]
+    unused = {name for name in shared or () if not name.startswith(grids.GAME)}
+    plans: dict[tuple[str, str], list[_Setting]] = {}
     for label, series in _labelled(learners).items():
         applying = {
             n: v
@@ -208,7 +210,7 @@ def _plans(
                 raise InputError("to vary a game's settings, pass the function that returns it")
             setting = _Setting(grids.with_settings(series.learner, own), grids.label(own), of_game)
             plans.setdefault((label, grids.label(of_game)), []).append(setting)
-        grids.require_size(sum(map(len, plans.values())), "the comparison")
+        grids.require_size(sum(len(each) for each in plans.values()), "the comparison")
     if unused:
         raise InputError(f"the grid names {min(unused)}, which none of the learners has")
     return plans

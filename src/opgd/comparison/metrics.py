@@ -30,7 +30,7 @@ def recorded(length: int, metric: str, per_decade: int = 20) -> Any:
 
 
 def score(game: Game, result: Result, metric: str, equilibria: Array | None) -> Array:
-    """By seed and recorded count. An error is from the one of `equilibria` nearest to a seed's end."""
+    """By seed and recorded count. An error is from the equilibrium nearest to a seed's end."""
     if metric == "regret":
         assert result.regret is not None
         return result.regret

@@ -10,6 +10,7 @@ import numpy as np
 from opgd.arrays import Array
 
 DEGREE = 6
+MEDIAN_SQUARE = 0.455  # of a standard normal number
 #: By the number of variables, the degree up to which the basis has every product.
 COMPLETE = {2: 6, 3: 5, 4: 4}
 PAIRS = 12  # variables, up to which it has the lower products of two
@@ -28,7 +29,8 @@ class Basis:
     """Monomials in order of degree. Those of degree k or less are the first `ends[k]`."""
 
     def __init__(self, variables: int) -> None:
-        self.variables, terms = variables, [()]  # type: ignore[var-annotated]
+        self.variables = variables
+        terms: list[tuple[int, ...]] = [()]
         for degree in range(1, DEGREE + 1):
             lower = [term for term in terms if len(term) == degree - 1]
             raised = (
@@ -102,7 +104,7 @@ class NestedFit:
     """
 
     def __init__(self, points: Array, counts: Array, means: Array, floors: Array) -> None:
-        from scipy.linalg import lapack
+        from scipy.linalg import blas, lapack
 
         self.basis = basis(points.shape[1])
         self.degree = max(1, int((self.basis.ends <= 0.6 * len(points)).sum()) - 1)
@@ -113,7 +115,7 @@ class NestedFit:
         gram.flat[:: size + 1] += 1e-11 * gram[0, 0]
         #: Turns the terms into orthonormal ones, each made from those before it.
         self.whitening = lapack.dtrtri(np.linalg.cholesky(gram), lower=True)[0]
-        self.orthonormal = self.whitening @ terms
+        self.orthonormal = blas.dtrmm(1, self.whitening.T, terms.T, side=1, overwrite_b=True).T
         self.level = np.average(means, axis=0, weights=counts)  # taken off to keep the digits
         targets = (means - self.level) * roots[:, None]
         self.scores = self.orthonormal @ targets
@@ -122,7 +124,10 @@ class NestedFit:
         self.freedom = max(len(points) - size, 1)
         #: By point and output, in the units of one sample, and freed of the fit's pull.
         self.residuals = (targets - self.orthonormal.T @ self.scores) / np.sqrt(freedom)[:, None]
-        self._variances = self._leverages @ np.square(self.residuals) + np.square(floors) + 1e-300
+        # A term that rests on few points borrows the others' noise, or chance would often pass.
+        squares = np.square(self.residuals)
+        pooled = np.outer(self._leverages.sum(axis=1), np.median(squares, axis=0) / MEDIAN_SQUARE)
+        self._variances = np.maximum(self._leverages @ squares, pooled) + np.square(floors) + 1e-300
 
     def evidence(self, outputs: Any) -> Evidence:
         """Each degree is tested as a block and term by term, allowing for uneven noise."""

@@ -63,7 +63,7 @@ class Rows:
         return self._fill("answers", out, _copy(actions), _copy(before), _copy(game.noise), rng)
 
     def losses(self, i: int, actions: Array, data: Array, shifts: Array) -> Array:
-        """For each row of `actions` and `data`, agent i's mean loss over data + each of `shifts`."""
+        """For each row of `actions` and `data`, agent i's mean loss over the `shifts` of z."""
         out = np.zeros((len(actions), 1))
         return self._fill("losses", out, _copy(actions), _copy(data), _copy(shifts), i)[:, 0]
 

@@ -163,12 +163,22 @@ def solve_within(run: Run, model: Model, field: Any, x: Array, fixed: Any = Fals
 
 def _next_stage(run: Run) -> stages.Stage:
     game = run.game
-    size = max(64, 8 * (game.size + 1), int(GROWTH * run.samples))
+    growth = GROWTH if game.size <= 4 else 1  # large fits are slow, so there are fewer
+    size = max(64, 8 * (game.size + 1), int(growth * run.samples))
     size = int(run.remaining) if run.remaining < 1.5 * size else size
     count = max(min(size // 2, max(LEAST_POINTS, 2 * basis(game.size).ends[-1])), 1)
+    if run.is_affine and run.stages and all(each is None for each in run.populations):
+        # An affine fit gains nothing from further points, and each would slow it.
+        last = run.stages[-1]
+        is_same = (last.middle == run.middle).all() and (last.half == run.half).all()
+        if is_same and last.is_affine and len(last.points) == count:
+            run.stages.pop().left = size
+            return last
     spread = window.design(run.rng, count if size else 1, game.size, run.is_affine)
     points = game.project(np.clip(run.middle + run.half * spread, *game.range))
-    return stages.new_stage(game, run.middle, run.half, points, size)
+    stage = stages.new_stage(game, run.middle, run.half, points, size)
+    stage.is_affine = run.is_affine
+    return stage
 
 
 def _start_populations(run: Run, places: Any, data: Array) -> None:

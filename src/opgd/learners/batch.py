@@ -62,8 +62,9 @@ class BatchLearner(Learner):
     ...         return np.tile(run.x, (self.batch, 1))
     ...
     ...     def tell(self, run, actions, data):
-    ...         own = [run.game.gradients(i, actions, data[:, i])[0] for i in range(run.game.agents)]
-    ...         run.x = run.game.project(run.x - np.hstack(own).mean(axis=0) / run.t)
+    ...         game = run.game
+    ...         own = [game.gradients(i, actions, data[:, i])[0] for i in range(game.agents)]
+    ...         run.x = game.project(run.x - np.hstack(own).mean(axis=0) / run.t)
     >>> opgd.simulate(opgd.games.linear(), Descent(), samples=2000).final  # the stable point
     array([[0., 0.]])
     """

@@ -1,7 +1,7 @@
 """What the learners that solve a fitted game share."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,6 +70,7 @@ def solve(
         precision: It ends after a step of this many units.
     """
     nudge, identity = np.clip(nudge, 1e-4 * unit, unit / 4), np.eye(game.size)
+    longest, before = 1.0, np.zeros(game.size)
     walls = np.array([low, high])
     for _, part in game.curved:
         walls[:, part] = [[-np.inf], [np.inf]]  # its set's own projection is the only exact one
@@ -97,6 +98,7 @@ def solve(
             damping[own] += 2 * max(-least, 0)
         damping += 0.1 * np.abs(project(-push)).max() ** 2
         step, response = _affine_step(matrix + identity * damping, push, project)
+        step /= max(np.abs(step).max() / longest, 1)
         for _, part in game.curved:
             room = np.where(step > 0, high - x, x - low)[part] / unit[part]
             step[part] *= np.min(
@@ -105,6 +107,8 @@ def solve(
                 where=abs(step[part]) > 1e-12,
             )
         x = game.project(np.clip(x + step * unit, walls[0], walls[1]))
+        # Steps that turn back shorten those to come, and steps that go on lengthen them.
+        longest, before = longest * (0.5 if step @ before < -0.5 * before @ before else 1.5), step
         if np.abs(step).max() < precision:
             break
     return Solution(
@@ -113,17 +117,30 @@ def solve(
 
 
 def _affine_step(matrix: Array, push: Array, project: Field) -> tuple[Array, Array]:
-    """The s with s = P(s − matrix s − push), and its derivative in `push`."""
-    identity, step = np.eye(len(push)), np.zeros(len(push))
-    for _ in range(ITERATIONS):
-        v = step - matrix @ step - push
-        projected = project(v + 1e-6 * np.vstack([0 * v, identity, -identity]))
-        kept = (projected[1 : len(v) + 1] - projected[len(v) + 1 :]).T / 2e-6
-        system = identity - kept + kept @ matrix
-        response = -np.linalg.lstsq(
-            system, np.column_stack([step - projected[0], kept]), rcond=1e-12
-        )[0]
-        step = step + response[:, 0]
-        if np.abs(project(step - matrix @ step - push) - step).max() < 1e-8:
-            break
+    """The s at which the sets hold back the field `matrix` s + `push`, and its derivative in `push`.
+
+    Newton's method finds it once it knows which bounds hold. Where it does not improve, some
+    extragradient steps do.
+    """
+    size, rate = len(push), 0.7 / max(np.abs(matrix).sum(axis=0).max(), np.abs(matrix).sum(axis=1).max(), 1)
+    identity, step = np.eye(size), np.zeros(size)
+    probes = 1e-7 * np.vstack([step, identity, -identity])
+
+    def ahead(start: Array, at: Array) -> Array:
+        return start - rate * (matrix @ at + push)
+
+    for _ in range(4 * ITERATIONS):
+        projected = project(ahead(step, step) + probes)
+        kept, miss = (projected[1 : size + 1] - projected[size + 1 :]).T / 2e-7, step - projected[0]
+        system = identity - kept + rate * kept @ matrix + 1e-13 * identity
+        response: Any = -np.linalg.solve(system, np.column_stack([miss, rate * kept]))
+        trial = step + response[:, 0]
+        left = np.linalg.norm(trial - project(ahead(trial, trial)))
+        if left < 1e-8:
+            return project(trial), response[:, 1:]
+        if left < np.linalg.norm(miss):
+            step = trial
+            continue
+        for _ in range(ITERATIONS):
+            step = project(ahead(step, project(ahead(step, step))))
     return project(step), response[:, 1:]

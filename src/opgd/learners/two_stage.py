@@ -97,7 +97,10 @@ class TwoStage(BatchLearner):
                 else rough + gradients(points[:1], len(spreads)) - rough[0]
             )
 
-        run.x = solve(game, field, run.x, game.low, game.high, game.unit, precision=1e-5).x
+        # Noise can leave a fitted loss without a minimum, so the explored range bounds the search.
+        low, high = np.where(np.isinf([game.low, game.high]), game.range, [game.low, game.high])
+        start = run.x if ((low < run.x) & (run.x < high)).all() else run.base_action
+        run.x = solve(game, field, start, low, high, game.unit, precision=1e-4).x
         # An affine fit that is right also gives the mean of the base sample.
         variance = spreads.var(axis=0) * (1 / run.base_count + 4 * inverse[0, 0])
         is_off = np.square(fit[0] - mean) > REJECTED**2 * variance + 1e-12 * np.square(fit).sum(

@@ -17,7 +17,7 @@ NODES, WEIGHTS = np.polynomial.legendre.leggauss(4)
 
 
 class Check(NamedTuple):
-    """By agent, the estimated `gain` and its standard `error`; by coordinate, the better `actions`."""
+    """By agent, the `gain` and its standard `error`; by coordinate, the better `actions`."""
 
     gain: Array
     error: Array

@@ -98,7 +98,7 @@ class LiveRounds:
 
     @classmethod
     def load(cls, path: Path | str, game: Game, learner: BatchLearner) -> "LiveRounds":
-        saved, live = saving.read(path), cls(game, learner)
+        (saved, _), live = saving.read(path, game, learner), cls(game, learner)
         with saving.same_learner(path, saved, game, learner):
             vars(live.run).update(archives.restored(saved.header["run"], saved.arrays))
             live.run.rng.bit_generator.state = saved.header["generator"]

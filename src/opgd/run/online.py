@@ -20,7 +20,7 @@ class Online:
     """A learner that proposes joint actions and is told what the agents observed.
 
     Args:
-        game: It needs only its action sets and, unless the learner works from loss values, its loss.
+        game: It needs only its action sets and, unless the learner is told losses, its loss.
         learner: By default `AdaptiveOPGD()`, which needs no setting.
         seed: That of the learner's own draws.
         logged: A pair of earlier joint actions and their data, for `AdaptiveOPGD` to start from.

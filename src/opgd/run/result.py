@@ -223,9 +223,10 @@ def load(path: Path | str) -> Result:
     try:
         truth.how, truth.is_missing = header["reference"], header["missing"]
         truth.rows = arrays.get("equilibria")
+        optional: dict[str, Any] = {name: arrays.get(name) for name in OPTIONAL}
         return Result(
             **{name: arrays[name] for name in ARRAYS},
-            **{name: arrays.get(name) for name in OPTIONAL},
+            **optional,
             **{name: header[name] for name in ("learner", "along", "why_python")},
             warnings={int(seed): doubt for seed, doubt in header["warnings"].items()},
             _truth=truth,

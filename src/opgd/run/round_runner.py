@@ -45,10 +45,8 @@ class RoundRunner(Runner):
             error.args = (f"{error} (seed {index})",)
             raise
         self.intervals[position] = np.nan if run.interval is None else run.interval
-        return (
-            run.doubt
-            and f"{self.rounds.name} is in doubt after {run.samples:,} samples of seed {index}: {run.doubt}"
-        )
+        where = f"after {run.samples:,} samples of seed {index}"
+        return run.doubt and f"{self.rounds.name} is in doubt {where}: {run.doubt}"
 
     def _play(self, position: int, index: int, worker: int, report: Callable[[], None]) -> Run:
         rounds, seeds, stops = self.rounds, self.seeds, self.seeds.stops.tolist()

@@ -81,11 +81,13 @@ def restoring(
     A learner may have gained settings since the file was written. Those must be at their
     defaults, and the fields that came with them start from their first values.
     """
-    is_same = saved.header.get("learner") == describe(engine.learner)
-    unsaved = saved.header.get("unsaved")
+    unsaved = saved.header.get("unsaved", [])
+    # A batch of 1 brings no field that a file could lack.
+    then, now = saved.header.get("learner"), describe(engine.learner)
+    has_gained = _settings(now) - _settings(then) - {"batch"}
     with same_learner(path, saved, engine.game, engine.learner):
         for name, view in fields.saved(engine.fields, states, "state."):
-            if name in saved.arrays or (is_same and not (unsaved and unsaved in name)):
+            if name in saved.arrays or not (has_gained or any(part in name for part in unsaved)):
                 view[...] = saved.arrays[name].reshape(view.shape)
         yield
 
@@ -94,7 +96,7 @@ def restoring(
 def same_learner(path: Path | str, saved: Saved, game: Game, learner: Learner) -> Iterator[None]:
     """Refuse another learner's file, and blame the file if the block fails."""
     then = saved.header.get("learner")
-    if describe(learner, known=then) != then:
+    if not _matches(learner, then):
         raise InputError(f"{path} was saved with the learner {then}, not {describe(learner)}")
     for what, current in _sizes(game).items():
         if (stored := saved.header.get(what)) != current:

@@ -80,7 +80,7 @@ def simulate(
         DivergenceError: A run reached NaN or infinity.
 
     Warns:
-        ConvergenceWarning: A run was unstable, crept, stalled or fitted a model that its data reject.
+        ConvergenceWarning: A run was unstable, crept, stalled, or fitted a rejected model.
 
     >>> import opgd
     >>> result = opgd.simulate(opgd.games.sine(), samples=20_000, seeds=4)

@@ -1,7 +1,8 @@
-"""The seeds of a compiled learner, in slices short enough for a progress bar and a prompt Ctrl-C."""
+"""The seeds of a compiled learner, in slices short enough for a progress bar and Ctrl-C."""
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class StepRunner(Runner):
         self.counter = (
             None if seeds.regret_from is None else Regret(self.game, seeds.regret_from, is_compiled)
         )
-        self._space: dict[int, tuple[fields.Packed, ...]] = {}  # by worker
+        self._space: dict[int, tuple[Any, Any, Any]] = {}  # by worker
         self._stride = 1  # steps in the next call; later seeds start from what the last one reached
 
     def run_seed(self, position: int, worker: int, report: Callable[[], None]) -> str:
@@ -51,7 +52,7 @@ class StepRunner(Runner):
                 states,
                 new_memory(engine.method, self.steps),
                 fields.views(states),
-            )  # type: ignore[assignment]
+            )
         states, memory, state = self._space[worker]
         index = int(seeds.indices[position])
         rng = generator(seeds.seed, seeds.name, index)

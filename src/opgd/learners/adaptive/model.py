@@ -20,7 +20,6 @@ from opgd.learners.adaptive.stage import Anchor, Stage, columns, loss_and_gradie
 
 #: Chances below which terms count as present, and as so clear that higher ones are likely.
 PRESENT, CLEAR = 2e-3, 1e-6
-ABSENT = 0.02  # and above which there is no sign of them
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,9 @@ class Polynomial:
 
     @property
     def has_high_terms(self) -> bool:
-        return self.evidence.chances[4] < CLEAR or self.evidence.chances[5:].min() < PRESENT / 5
+        return self.degree > 4 or self.evidence.chances[4] < CLEAR
 
-    def lacks(self, degree: int, chance: float = ABSENT) -> bool:
+    def lacks(self, degree: int, chance: float) -> bool:
         """Whether there is no sign of terms of that degree or more."""
         return self.evidence.chances[degree:].min() > chance and self.misfit == 1
 
@@ -116,22 +115,17 @@ class Model:
         floors = max(self.game.rounding, 1e-8) * sizes
         self.fit = fit = NestedFit(self._scaled(points), counts, targets, floors)
         # The fit must hold over the whole window, and near x, where the noise may be far less.
-        distances = np.abs((points - x) / self.half).max(axis=1)
-        groups = np.array(
-            [
-                distances >= 0,
-                distances <= np.partition(distances, len(points) // 8)[len(points) // 8],
-            ],
-            float,
-        )
-        sizes, self._repeats = groups.sum(axis=1), groups @ (counts - 1)
-        self._freedoms = sizes * fit.freedom / len(points)
-        #: The variance of a sample, by output: over the window, and near x.
-        self.noise = (
-            np.maximum(groups @ (squares - sums * means), 0) / np.maximum(self._repeats, 1)[:, None]
-        )
-        self.noise += np.square(floors) + 1e-300
-        self._misfits = groups @ np.square(fit.residuals) / sizes[:, None] / self.noise
+        offsets = np.abs((points - x) / self.half)
+        distances, nearest = offsets.max(axis=1), len(points) // 8
+        is_near = distances <= np.partition(distances, nearest)[nearest]
+        groups = np.vstack([distances >= 0, is_near, offsets.T <= 0.5]).astype(float)
+        sizes, repeats = groups[:2].sum(axis=1), groups @ (counts - 1)
+        noise = np.maximum(groups @ (squares - sums * means), 0) / np.maximum(repeats, 1)[:, None]
+        noise += np.square(floors) + 1e-300
+        self._repeats, self._freedoms = repeats[:2], sizes * fit.freedom / len(points)
+        self._misfits = groups[:2] @ np.square(fit.residuals) / sizes[:, None] / noise[:2]
+        #: By coordinate and output, the noise's variance over that where the coordinate is near x.
+        self.loudness = np.where(repeats[2:, None] >= 30, noise[0] / noise[2:], 1.0)
 
     def _expected(self, stage: Stage) -> Array:
         """What the populations give for each excess, at the anchors with which the stage ran."""
@@ -145,12 +139,14 @@ class Model:
     def _polynomial(self, i: int, outputs: slice, factors: Any) -> Polynomial:
         from scipy.special import fdtrc
 
-        fit, evidence, degree = self.fit, self.fit.evidence(outputs), 1
-        for k in range(2, DEGREE + 1):
-            if evidence.chances[k] < PRESENT / (1 if k == 2 else 5):
-                # A clear curve gets a quartic, so that terms too small to show bias nothing.
-                degree = max(degree, k, 4 * int(evidence.chances[k] < CLEAR))
-        degree, own = min(degree, fit.degree), self.game.slices[i]
+        fit, own, evidence = self.fit, self.game.slices[i], self.fit.evidence(outputs)
+        chances = evidence.chances * self.game.agents
+        degree = 2 if chances[2] < PRESENT else 1
+        # A clear curve gets a quartic, so that terms too small to show bias nothing. Without one,
+        # a hint of high terms is taken for chance, since fitting them costs much accuracy.
+        if chances[2:].min() < CLEAR:
+            degree = max(4, *(k for k in range(DEGREE + 1) if chances[k] < PRESENT or not k))
+        degree = min(degree, fit.degree)
         values = fit.coefficients(outputs, degree) * factors
         slopes = fit.basis.derivatives(values, degree, own) / self.half[own, None]
         misfits = self._misfits[:, outputs].max(axis=1)

@@ -11,12 +11,16 @@ from opgd.game.view import GameView
 
 OVERHANG = 1.3  # the multiple of the latest window within which earlier points are used
 #: Both are plain namespaces, which a live learner can save.
-Stage = Anchor = SimpleNamespace
+Stage = SimpleNamespace
+Anchor = SimpleNamespace
 
 
 def new_stage(game: GameView, middle: Array, half: Array, points: Array, samples: int) -> Stage:
-    """Its window is `middle` ± `half`. `left` counts the samples that are still to be asked for."""
-    stage = Stage(middle=middle, half=half, points=points, left=samples)
+    """Its window is `middle` ± `half`. `left` counts the samples that are still to be asked for.
+
+    `is_affine` says that its points were chosen for an affine fit.
+    """
+    stage = Stage(middle=middle, half=half, points=points, left=samples, is_affine=False)
     clear(game, stage)
     return stage
 
@@ -29,8 +33,8 @@ def clear(game: GameView, stage: Stage) -> None:
 
 
 def columns(game: GameView, i: int) -> SimpleNamespace:
-    """Where agent i's outputs stand: its `data`, its observed `loss`, and the `excess`, which is its
-    loss and own gradient at its anchor.
+    """Where agent i's outputs stand: its `data`, its observed `loss`, and the `excess`, which is
+    its loss and own gradient at its anchor.
     """
     loss = game.agents * game.data_size + i
     first = game.agents * (game.data_size + 1) + i + game.slices[i].start
@@ -42,7 +46,7 @@ def columns(game: GameView, i: int) -> SimpleNamespace:
 
 
 def loss_and_gradient(game: GameView, i: int, at: Anchor, data: Array, shifts: Any = None) -> Array:
-    """By row of `data`: the loss at `at.x`, then its own gradient if the data move by `at.slopes`."""
+    """By row of `data`: the loss at `at.x`, then its own gradient with the data's slopes."""
     by_action, by_data = game.gradients(i, at.x, data, shifts)
     return np.column_stack([game.loss(i, at.x, data, shifts), by_action + by_data @ at.slopes.T])
 
