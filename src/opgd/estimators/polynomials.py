@@ -120,8 +120,9 @@ class NestedFit:
         targets = (means - self.level) * roots[:, None]
         self.scores = self.orthonormal @ targets
         self._leverages = np.square(self.orthonormal)
+        self._is_new = self._leverages.sum(axis=1) > 0.9  # else it repeats the terms before it
         freedom = np.maximum(1 - self._leverages.sum(axis=0), 0.05)
-        self.freedom = max(len(points) - size, 1)
+        self.freedom = max(len(points) - int(self._is_new.sum()), 1)
         #: By point and output, in the units of one sample, and freed of the fit's pull.
         self.residuals = (targets - self.orthonormal.T @ self.scores) / np.sqrt(freedom)[:, None]
         # A term that rests on few points borrows the others' noise, or chance would often pass.
@@ -133,7 +134,8 @@ class NestedFit:
         """Each degree is tested as a block and term by term, allowing for uneven noise."""
         from scipy.special import fdtrc
 
-        squares, variances = np.square(self.scores[:, outputs]), self._variances[:, outputs]
+        squares = np.square(self.scores[:, outputs]) * self._is_new[:, None]
+        variances = self._variances[:, outputs]
         starts = np.append(0, self.basis.ends[: self.degree])
         sizes, each = (
             np.diff(self.basis.ends[: self.degree + 1], prepend=0),

@@ -8,6 +8,7 @@ import numpy as np
 from opgd.arrays import Array
 from opgd.errors import InputError
 from opgd.estimators.polynomials import basis
+from opgd.game.sets import Simplex
 from opgd.learners.adaptive import stage as stages
 from opgd.learners.adaptive import window
 from opgd.learners.adaptive.model import Model
@@ -19,7 +20,7 @@ LEAST_POINTS = 128  # distinct ones in a stage, given two samples for each
 FORGOTTEN = 1 / 100  # the share of the samples below which a stage is dropped
 POPULATION = 1024  # residuals that stand for an agent's noise
 MOST_LABELS = 12  # distinct whole numbers in a value that is taken for a label
-QUANTILE = 2.1  # standard errors to each side of a 95% interval, since model and errors are fitted
+QUANTILE = 2.2  # standard errors to each side of a 95% interval, since model and errors are fitted
 REJECTED = 4  # the misfit at which the run is in doubt
 
 
@@ -56,6 +57,7 @@ class AdaptiveOPGD(BatchLearner):
         run.widest = np.full(game.size, np.inf)  # at which a polynomial has not failed here
         run.stages, run.errors, run.is_affine = [], np.zeros(game.size), True
         run.populations, run.moved = [None] * game.agents, np.ones((game.agents, game.data_size))
+        run.escapes, run.alive = [0] * game.agents, np.full(game.size, np.nan)
         run.is_direct = [game.has_noisy_loss] * game.agents
         run.stage = _next_stage(run)
 
@@ -112,19 +114,24 @@ class AdaptiveOPGD(BatchLearner):
         run.populations = [None if run.is_direct[i] else p for i, p in enumerate(run.populations)]
         self._estimate(run, model)
         window.move(run, model)
+        window.leave_dead_zone(run, model)
         _renew_populations(run, model, ended.points[places], data)
         run.stage = _next_stage(run)
         _anchor(run, model)
 
     def _estimate(self, run: Run, model: Model) -> None:
         """Move to the fitted game's equilibrium, and set the interval and any doubt."""
-        game, found = run.game, solve_within(run, model, model.field, run.x)
+        # A polynomial is least sure at the window's edge, where it may hold a false minimum.
+        game, start = run.game, np.where(window.on_edge(run), run.middle, run.x)
+        found = solve_within(run, model, model.field, game.project(start))
         run.x, curvature = found.x, found.slopes.diagonal()
         influences = model.influences(run.x, [model.anchor(i, run.x) for i in range(game.agents)])
         run.errors = np.linalg.norm(influences @ found.response.T, axis=0)
         # A bound holds a coordinate only as surely as the gradient presses it there.
-        is_held = (run.x <= game.low) | (run.x >= game.high)
+        is_held = np.minimum(run.x - game.low, game.high - run.x) <= 1e-9 * model.half
         slack = is_held * (QUANTILE * np.linalg.norm(influences, axis=0) - abs(found.field))
+        for _, part in game.curved:
+            slack[part] = 0
         with np.errstate(all="ignore"):
             reach = np.where(slack > 0, slack / np.maximum(curvature, 0), 0)
         reach = np.maximum(QUANTILE * run.errors, reach) + 1e-6 * model.half
@@ -141,6 +148,7 @@ class AdaptiveOPGD(BatchLearner):
             & window.at_limit(run),
             "it is still moving: give it more samples": is_cornered,
             "an agent's action makes no difference here: narrow the bounds": is_flat,
+            "the data hardly tell where the equilibrium is": reach > game.unit / 4,
             "the data reject a smooth model here, so the interval may be too narrow": [
                 each.misfit > REJECTED for each in model.used
             ],
@@ -155,7 +163,8 @@ def solve_within(run: Run, model: Model, field: Any, x: Array, fixed: Any = Fals
         unit[part] = unit[part].max()
     # A population's gradient may move in steps, which a difference has to span.
     is_stepped = any(each is not None for each in run.populations)
-    nudge = 4 * run.errors * np.sqrt(run.samples / POPULATION) * is_stepped
+    spans = 4 * run.errors * np.sqrt(run.samples / POPULATION)
+    nudge = np.where(run.errors > 1e-9 * unit, spans, unit / 20) * is_stepped
     precision = np.clip(0.03 * np.median(run.errors / unit), 1e-7, 1e-3)
     low, high = (np.where(fixed, x, run.middle + side * run.half) for side in (-1, 1))
     return solve(run.game, field, x, low, high, unit, nudge, precision)
@@ -175,6 +184,8 @@ def _next_stage(run: Run) -> stages.Stage:
             run.stages.pop().left = size
             return last
     spread = window.design(run.rng, count if size else 1, game.size, run.is_affine)
+    for each, part in game.curved:
+        spread[:, part] -= spread[:, part].mean(axis=1, keepdims=True) * isinstance(each, Simplex)
     points = game.project(np.clip(run.middle + run.half * spread, *game.range))
     stage = stages.new_stage(game, run.middle, run.half, points, size)
     stage.is_affine = run.is_affine

@@ -72,13 +72,14 @@ def solve(
     nudge, identity = np.clip(nudge, 1e-4 * unit, unit / 4), np.eye(game.size)
     longest, before = 1.0, np.zeros(game.size)
     walls = np.array([low, high])
+    limits = np.where([low > game.low, high < game.high], walls, [[-np.inf], [np.inf]])
     for _, part in game.curved:
         walls[:, part] = [[-np.inf], [np.inf]]  # its set's own projection is the only exact one
 
     def project(steps: Array) -> Array:
         return (game.project(np.clip(x + steps * unit, walls[0], walls[1])) - x) / unit
 
-    for _ in range(ITERATIONS):
+    for _ in range(2 * ITERATIONS):
         nudges = np.where(x + nudge <= game.high, nudge, -nudge) * (game.high > game.low)
         values = field(x + np.vstack([0 * x, np.diag(nudges)]))
         if not np.isfinite(values).all():
@@ -87,7 +88,7 @@ def solve(
         matrix, push, weights = slopes * np.outer(unit, unit), values[0] * unit, unit.copy()
         damping = np.full(game.size, 1e-9)
         for own in game.slices:
-            scale = max(np.abs(matrix[own]).max(), 1e-3 * np.abs(push[own]).max(), 1e-300)
+            scale = max(np.abs(matrix[own]).max(), 1e-3 * np.abs(push[own]).max()) or 1.0
             matrix[own], push[own], weights[own] = (
                 matrix[own] / scale,
                 push[own] / scale,
@@ -100,15 +101,14 @@ def solve(
         step, response = _affine_step(matrix + identity * damping, push, project)
         step /= max(np.abs(step).max() / longest, 1)
         for _, part in game.curved:
-            room = np.where(step > 0, high - x, x - low)[part] / unit[part]
-            step[part] *= np.min(
-                np.maximum(room, 0) / np.maximum(abs(step[part]), 1e-12),
-                initial=1,
-                where=abs(step[part]) > 1e-12,
+            room = np.maximum(
+                np.where(step > 0, limits[1] - x, x - limits[0])[part] / unit[part], 0
             )
+            step[part] *= min((room / np.maximum(abs(step[part]), 1e-12)).min(), 1)
         x = game.project(np.clip(x + step * unit, walls[0], walls[1]))
-        # Steps that turn back shorten those to come, and steps that go on lengthen them.
-        longest, before = longest * (0.5 if step @ before < -0.5 * before @ before else 1.5), step
+        # A step that turns back has passed the equilibrium, so the next is shorter.
+        has_turned, before = step @ before < -0.5 * before @ before, step
+        longest = np.abs(step).max() / 2 if has_turned else 1.2 * longest
         if np.abs(step).max() < precision:
             break
     return Solution(
@@ -122,7 +122,10 @@ def _affine_step(matrix: Array, push: Array, project: Field) -> tuple[Array, Arr
     Newton's method finds it once it knows which bounds hold. Where it does not improve, some
     extragradient steps do.
     """
-    size, rate = len(push), 0.7 / max(np.abs(matrix).sum(axis=0).max(), np.abs(matrix).sum(axis=1).max(), 1)
+    size, rate = (
+        len(push),
+        0.7 / max(np.abs(matrix).sum(axis=0).max(), np.abs(matrix).sum(axis=1).max(), 1),
+    )
     identity, step = np.eye(size), np.zeros(size)
     probes = 1e-7 * np.vstack([step, identity, -identity])
 

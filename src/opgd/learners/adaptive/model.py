@@ -90,9 +90,10 @@ class Model:
                 self.corrections[game.slices[i]] = self.fit.level[own.excess][1:]
             used = mean
             if self.is_direct[i] or not mean.lacks(3, CLEAR):
-                loss = self._polynomial(i, own.loss, 1)
+                loss = self._polynomial(i, own.loss, least=2)
                 # A loss can be smoother than the data, if its known part cancels the response.
-                is_smoother = self.fit.degree >= 4 and loss.lacks(3, PRESENT / 5)
+                chance = CLEAR if mean.degree > 4 or mean.misfit > 1 else PRESENT
+                is_smoother = loss.degree == 4 and loss.lacks(3, chance)
                 used = loss if self.is_direct[i] or is_smoother else mean
             self.used.append(used)
         self.degree = max(each.degree for each in (*self.means, *self.used))
@@ -124,6 +125,9 @@ class Model:
         noise += np.square(floors) + 1e-300
         self._repeats, self._freedoms = repeats[:2], sizes * fit.freedom / len(points)
         self._misfits = groups[:2] @ np.square(fit.residuals) / sizes[:, None] / noise[:2]
+        self.points = points
+        #: By point and output, the sign of the mean, or 0 if noise hides it.
+        self.signs = np.sign(targets) * (np.square(targets) * counts[:, None] > 12 * noise[1])
         #: By coordinate and output, the noise's variance over that where the coordinate is near x.
         self.loudness = np.where(repeats[2:, None] >= 30, noise[0] / noise[2:], 1.0)
 
@@ -136,12 +140,12 @@ class Model:
                 expected[self.columns[i].excess] = values[0]
         return expected
 
-    def _polynomial(self, i: int, outputs: slice, factors: Any) -> Polynomial:
+    def _polynomial(self, i: int, outputs: slice, factors: Any = 1, least: int = 1) -> Polynomial:
         from scipy.special import fdtrc
 
         fit, own, evidence = self.fit, self.game.slices[i], self.fit.evidence(outputs)
         chances = evidence.chances * self.game.agents
-        degree = 2 if chances[2] < PRESENT else 1
+        degree = 2 if chances[2] < PRESENT else least
         # A clear curve gets a quartic, so that terms too small to show bias nothing. Without one,
         # a hint of high terms is taken for chance, since fitting them costs much accuracy.
         if chances[2:].min() < CLEAR:

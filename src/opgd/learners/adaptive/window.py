@@ -6,12 +6,14 @@ import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Array
-from opgd.learners.adaptive.model import Model, Polynomial
+from opgd.learners.adaptive.model import CLEAR, Model, Polynomial
 from opgd.learners.batch import Run
 
 SHRINK = 0.4, 0.8  # the least and greatest factors by which a window narrows
 GROW = 1.5
 WORST_MISFIT = 1.5
+WORST_QUINTIC = 0.7  # t statistic
+MOST_ESCAPES = 6  # from a dead zone, after which an agent is taken to belong there
 QUIETER = 2  # the window's noise variance over that near the estimate, at which it narrows
 NARROWEST = 1e-5  # as a share of the range
 
@@ -49,6 +51,8 @@ def move(run: Run, model: Model) -> None:
     if model.fit.degree >= 4:  # with fewer terms, a narrower window may only be a passing need
         run.widest = np.where(factors < 1, half, run.widest)
     half = np.where(is_travelling, np.maximum(half, SHRINK[1] * run.half), half)
+    for _, part in game.curved:
+        half[part] = half[part].min()
     half = np.minimum(np.maximum(half, NARROWEST * game.unit), (high - low) / 2)
     middle = np.clip(run.x, low + half, high - half)
     # A window that stays put keeps its earlier points in use.
@@ -57,6 +61,37 @@ def move(run: Run, model: Model) -> None:
     )
     run.middle, run.half = np.where(stays, run.middle, middle), half
     run.is_affine = all(each.degree == 1 for each in model.used)
+
+
+def leave_dead_zone(run: Run, model: Model) -> None:
+    """Where an agent's data are zero, as when a price is too high to sell anything, no gradient
+    leads back. Its window then goes to where something last happened.
+    """
+    low, high = run.game.range
+    nearest = np.argsort(np.abs((model.points - run.x) / model.half).max(axis=1))[:4]
+    for i, own in enumerate(run.game.slices):
+        signs = model.signs[:, model.columns[i].data]
+        is_dead = ~signs.any(axis=1)
+        if np.mean(signs < 0) > 0.02:
+            continue  # these data pass through zero, unlike a demand
+        is_mixed = 0.25 < is_dead.mean() < 0.97
+        if is_mixed:
+            run.alive[own] = np.median(model.points[~is_dead, own], axis=0)
+        fails = model.used[i].has_high_terms or model.used[i].misfit > WORST_MISFIT
+        is_lost = is_dead[nearest].all() and fails if is_mixed else is_dead.mean() > 0.5
+        if is_lost and run.escapes[i] < MOST_ESCAPES and not np.isnan(run.alive[own]).any():
+            run.escapes[i] += 1
+            spread = np.median(
+                abs(model.points[~is_dead | ~is_mixed, own] - run.alive[own]), axis=0
+            )
+            half = np.clip(
+                2 * spread, model.half[own] / 8, model.half[own] / (2 if is_mixed else 0.5)
+            )
+            run.x[own], run.half, run.middle = run.alive[own], run.half.copy(), run.middle.copy()
+            run.half[own] = run.widest[own] = np.minimum(half, (high - low)[own] / 2)
+            run.middle[own] = np.clip(run.x, low + run.half, high - run.half)[own]
+            run.x, run.interval = run.game.project(run.x), (run.game.low, run.game.high)
+            run.doubt = "it is still looking for actions under which the data are not zero"
 
 
 def _strengths(model: Model, polynomials: list[Polynomial], degree: int) -> Array:
@@ -75,12 +110,24 @@ def _shrinking(model: Model) -> Array:
         is_blamed = (squares >= 10) | (squares.max() < 14)  # all are, if no one term stands out
         # A quartic term's t statistic goes as the fourth power of the width.
         factors[is_blamed] = np.clip((np.maximum(squares, 1) / 8) ** (-1 / 8), *SHRINK)[is_blamed]
+    for each in model.used:
+        # Terms fade about geometrically, so a strong cubic foretells a quintic too small to show.
+        if each.degree > 3 and each.evidence.chances[3] < CLEAR:
+            squares, ends = each.evidence.squares, model.fit.basis.ends
+            cubic = squares[ends[2] : ends[3]].max()
+            if (quintic := cubic / np.sqrt(squares[1 : ends[3]].max())) > WORST_QUINTIC:
+                is_blamed = _strengths(model, [each], 3) >= cubic / 8
+                factors[is_blamed] = np.minimum(
+                    factors, np.clip((quintic / WORST_QUINTIC) ** -0.2, *SHRINK)
+                )[is_blamed]
     if (misfit := max(each.misfit for each in model.used)) > WORST_MISFIT:
         overall = np.clip((2 * (misfit - 1)) ** (-1 / 6), *SHRINK)
         factors = np.minimum(factors, SHRINK[1] if rough else overall)
     if all(each.degree > 1 for each in model.used):
         # Where the noise falls fast enough, a narrower window measures slopes as well.
-        loudness = np.min([model.loudness[:, each.outputs].min(axis=1) for each in model.used], axis=0)
+        loudness = np.min(
+            [model.loudness[:, each.outputs].min(axis=1) for each in model.used], axis=0
+        )
         factors[loudness > QUIETER] = np.minimum(factors, 0.7)[loudness > QUIETER]
     return factors
 
@@ -90,7 +137,10 @@ def _growth(model: Model) -> Array:
     none shows.
     """
     fit, factors = model.fit, np.ones(model.game.size)
-    tests = sum(each.values.shape[1] for each in model.used) * fit.basis.holds[: len(fit.scores), 0].sum()
+    tests = (
+        sum(each.values.shape[1] for each in model.used)
+        * fit.basis.holds[: len(fit.scores), 0].sum()
+    )
     for degree, factor in ((4, GROW**0.5), (3, GROW)):
         if fit.degree >= degree and all(each.misfit == 1 for each in model.used):
             factors[_strengths(model, model.used, degree) < 2 * np.log(tests) + 1] = factor

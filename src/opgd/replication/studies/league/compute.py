@@ -35,7 +35,9 @@ def run_problem(
     assert game.equilibrium is not None
     options = {"samples": league["samples"], "seed": seed, "workers": 1, "progress": False}
     shared: dict[str, Any] = options | {"seeds": league["seeds"], "target": game.equilibrium}
-    series = grids.tuned(game, league["samples"], build(kernel_opgd) if problem == "cosine" else None)
+    series = grids.tuned(
+        game, league["samples"], build(kernel_opgd) if problem == "cosine" else None
+    )
     trials = {
         "default": opgd.compare(game, grids.defaults(game), **shared).trials,
         "tuned": opgd.compare(game, series, tune=league["tune"], **shared).trials,
@@ -47,7 +49,9 @@ def run_problem(
         errors = result.errors(game.equilibrium)
         counts = result.iterations, result.samples, len(result.warnings)
         trials["default"].insert(0, Trial(OURS, "", "", "final", errors, *counts))
-        ours = _intervals(result.final - game.equilibrium, *np.subtract(result.interval(), game.equilibrium))
+        ours = _intervals(
+            result.final - game.equilibrium, *np.subtract(result.interval(), game.equilibrium)
+        )
         if problem == "one_class_responds":
             ours["excess_risk"] = _excess_risk(game, result.final)
     # The error is the root mean square of the distance over the range, by coordinate.
@@ -62,8 +66,15 @@ def run_problem(
 
 
 def _row(row: Row, unit: float) -> Row:
-    errors = {new: row[old] and float(np.sqrt(row[old] / unit)) for new, old in zip(("error", "lower", "upper"), ("mean", "lower", "upper"), strict=True)}
-    return errors | {"learner": row["series"]} | {key: row[key] for key in ("seeds", "status", "setting")}
+    errors = {
+        new: row[old] and float(np.sqrt(row[old] / unit))
+        for new, old in zip(("error", "lower", "upper"), ("mean", "lower", "upper"), strict=True)
+    }
+    return (
+        errors
+        | {"learner": row["series"]}
+        | {key: row[key] for key in ("seeds", "status", "setting")}
+    )
 
 
 def _intervals(errors: Array, lower: Array, upper: Array) -> dict[str, float]:

@@ -18,7 +18,11 @@ def draw(findings: Path, figure: Paths) -> dict[str, Any]:
     found = storage.load(findings)
     rows, problems = found["rows"], list(found["ours"])
     least = {
-        problem: min(r["error"] for r in rows if r["problem"] == problem and r["learner"] != "SGM" and r["error"])
+        problem: min(
+            r["error"]
+            for r in rows
+            if r["problem"] == problem and r["learner"] != "SGM" and r["error"]
+        )
         for problem in problems
     }
     drawing, axes = new_figure(2, 1, height=7.4)
@@ -28,14 +32,18 @@ def draw(findings: Path, figure: Paths) -> dict[str, Any]:
         ratios = np.full((len(learners), len(problems)), np.nan)
         for row in own:
             place = learners.index(row["learner"]), problems.index(row["problem"])
-            ratios[place] = ratio = np.inf if row["error"] is None else row["error"] / least[row["problem"]]
+            ratios[place] = ratio = (
+                np.inf if row["error"] is None else row["error"] / least[row["problem"]]
+            )
             colour = "white" if ratio > 60 else "black"
             ax.text(*place[::-1], _text(ratio), ha="center", va="center", color=colour, size=7)
         shades = np.clip(ratios, 1, WORST)
         ax.imshow(shades, cmap="YlOrBr", norm=LogNorm(0.7, WORST), aspect="auto")
         labels = [problem.replace("strategic_", "").replace("_", " ") for problem in problems]
         ax.set_xticks(range(len(problems)), labels, rotation=45, ha="right", rotation_mode="anchor")
-        ax.set_yticks(range(len(learners)), [name + " (oracle)" * (name == "SGM") for name in learners])
+        ax.set_yticks(
+            range(len(learners)), [name + " (oracle)" * (name == "SGM") for name in learners]
+        )
         ax.set_title(f"{title}: error over the least")
         ax.grid(False)
         ax.tick_params(length=0)

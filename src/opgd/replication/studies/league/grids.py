@@ -58,8 +58,14 @@ def tuned(game: Game, samples: int, papers_kernel: Learner | None) -> dict[str, 
     grids |= {
         "KernelOPGD": {"step_size": few},
         "BanditOPGD": {"first_order.step_size": few},
-        "AGM": {"step_size": few, "perturbation": [_short(s * width) for s in (0.02, 0.05, 0.15, 0.4)]},
-        "PerfGD": {"step_size": [*steps((1, 3), (1,)), _short(0.1 / greatest)], "batch": [5, 30, 200, 1000]},
+        "AGM": {
+            "step_size": few,
+            "perturbation": [_short(s * width) for s in (0.02, 0.05, 0.15, 0.4)],
+        },
+        "PerfGD": {
+            "step_size": [*steps((1, 3), (1,)), _short(0.1 / greatest)],
+            "batch": [5, 30, 200, 1000],
+        },
         "TwoStage": {"base_share": [0.1, 0.25, 0.5, 0.75]},
     }
     learners = defaults(game)

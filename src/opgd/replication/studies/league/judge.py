@@ -97,4 +97,6 @@ def _judge_facts(judge: Findings, problem: str, facts: Row, targets: dict[str, A
     if (excess := facts.get("excess_risk")) is not None:
         limit, what = targets["excess_risk"], "it comes near the least risk (mean excess)"
         rule = "The excess is at most the reference."
-        judge.add("league_risk", f"On {_named(problem)}, {what}", limit, excess, excess <= limit, rule)
+        judge.add(
+            "league_risk", f"On {_named(problem)}, {what}", limit, excess, excess <= limit, rule
+        )
