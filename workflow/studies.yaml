@@ -243,6 +243,10 @@ experiments:
         step_size: &shopping_step {scale: 18.87, offset: 100} # 1e-4 × 9,435 × 20
         model_step: {scale: 100, offset: 500, power: 3/4}
         ridge: {scale: 1e-4, offset: 500, power: 1/4}
-      linear_opgd: {label: Linear OPGD, learner: LinearOPGD, step_size: *shopping_step}
+      linear_opgd:
+        label: Linear OPGD
+        learner: LinearOPGD
+        step_size: *shopping_step
+        model_step: {scale: 21.4, offset: 39.3}
       agm: {label: AGM, learner: AGM, step_size: *shopping_step, perturbation: 0.05}
       rsgm: {label: RSGM, learner: RSGM, step_size: *shopping_step}

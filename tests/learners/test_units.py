@@ -6,7 +6,10 @@ from market import LEVEL, SLOPES
 
 import opgd
 from opgd import Ball, Box, Simplex
+from opgd.fields import views
 from opgd.game.convention import stencil
+from opgd.run.engine import Engine
+from opgd.run.state import new_memory
 
 NINE = [
     "AffineOPGD",
@@ -19,7 +22,6 @@ NINE = [
     "RSGM",
     "SGM",
 ]
-pytestmark = pytest.mark.filterwarnings("ignore::opgd.ConvergenceWarning")
 
 
 def response(i, x, p):
@@ -39,7 +41,7 @@ def loss(i, x, z, p):
 
 
 def run(learner, sets, unit=(1, 1, 1), origin=(0, 0, 0), data=(1, 1), money=(1, 1), start=None):
-    """The actions of a short run, converted back. Only the sets are compiled in, and lazily."""
+    """The actions of a short run, converted back."""
     given = {"unit": unit, "origin": origin, "data": data, "money": money}
     parameters = {name: np.array(value, float) for name, value in given.items()}
     game = opgd.Game(
@@ -50,14 +52,18 @@ def run(learner, sets, unit=(1, 1, 1), origin=(0, 0, 0), data=(1, 1), money=(1, 
         parameters=parameters,
         start=start,
     )
-    actions = opgd.simulate(game, learner, 40, compile=False, workers=1).actions
-    return (actions - origin) / unit
+    return (in_python(game, learner, 40) - origin) / unit
 
 
-@pytest.fixture(autouse=True)
-def _learners_in_python(monkeypatch):
-    """Each action set would otherwise cost a compilation."""
-    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+def in_python(game, learner, steps):
+    """The action after each step. Not even the learner compiles, as each set would cost that."""
+    engine, rng = Engine(game, learner), np.random.default_rng(0)
+    states, actions = [views(engine.first_state)], np.empty((steps, game.size))
+    states[0].x[:] = game.first_action(rng)
+    advance = engine.loop(engine.begin(engine.draw), engine.update)
+    memory = new_memory(engine.method, steps)
+    advance((states, memory, rng, game.extra, 0, np.arange(steps) + 1, actions))
+    return actions
 
 
 @pytest.mark.parametrize("name", NINE)
@@ -68,7 +74,7 @@ def test_no_default_depends_on_units(name):
     boxes = [Box(low[0], high[0]), Box(low[1:], high[1:])]
     changed = run(learner, boxes, unit, origin, data=(1e-7, 1e6), money=(1e9, 1e-6))
     plain = run(learner, [Box(0, 1), Box(0, 1, size=2)])
-    assert np.ptp(plain, axis=1).min() > 1e-3
+    assert np.ptp(plain, axis=0).min() > 1e-3
     np.testing.assert_allclose(changed, plain, atol=1e-5)
 
 
@@ -103,8 +109,7 @@ def test_an_unbounded_action_travels_far_beyond_its_start():
         loss=lambda i, x, z: (x[0] - z) ** 2,
         start=[0],
     )
-    final = opgd.simulate(game, opgd.RSGM(), 2000, compile=False).final
-    assert final[0, 0] == pytest.approx(1e4, rel=1e-3)
+    assert in_python(game, opgd.RSGM(), 2000)[-1, 0] == pytest.approx(1e4, rel=1e-3)
 
 
 @pytest.mark.parametrize(
