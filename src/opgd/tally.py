@@ -16,6 +16,7 @@ CURRENT, PREVIOUS, EARLIER = 0, 3, 6  # where each window's count, sum and sum o
 
 
 def new_tally(*columns: int) -> Array:
+    """An empty one, with columns in that shape."""
     return np.zeros((*columns, 9))
 
 

@@ -70,7 +70,7 @@ def simulate(
         DivergenceError: A run reached NaN or infinity.
 
     Warns:
-        ConvergenceWarning: A run ended with an exploded estimate or with actions that still jump.
+        ConvergenceWarning: A run is unstable, creeping, stalled or misled by its model.
     """
     require_count(steps, "steps", most=10**12)
     require_count(seed, "seed", least=0)
@@ -98,7 +98,7 @@ def simulate(
         ran = _run_in_python(engine, chosen, workers, progress)
     if ran.doubts:
         first, others = next(iter(ran.doubts.values())), len(ran.doubts) - 1
-        message = first + f" ({others} more seeds are unstable)" * (others > 0)
+        message = first + f" ({others} more seeds warn)" * (others > 0)
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     truth.note(ran.actions[:, -1])
     recorded = indices, iterations, ran.actions, ran.measures
