@@ -44,4 +44,4 @@ def test_a_live_learner_repeats_a_doubt_only_when_the_run_has_doubled():
     with warnings.catch_warnings(record=True, action="always") as raised:
         drive(opgd.Online(game, opgd.RSGM(step_size=TINY)), game, 4000)
     steps = [str(each.message).split("at step ")[1].split()[0] for each in raised]
-    assert steps == ["1,000", "2,000", "4,000"]
+    assert steps == ["2,000", "4,000"]

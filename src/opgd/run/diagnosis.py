@@ -18,11 +18,11 @@ from opgd.tally import lasting, late
 WARM_UP = 300  # steps in which large moves are normal
 WORST_MISFIT = 10  # times the error of predicting zero
 WIDEST_MOVE = 0.15  # of a coordinate's range, on average between the engine's recent looks
-LEAST_EVIDENCE = 1000  # steps, which give some thirty late looks
+LEAST_EVIDENCE = 2000  # steps, which give some eighty late looks
 LEAST_UPDATES = 100  # before which a sound run may still be on its way
 STANDARD_ERRORS = 5  # wide, since a live run is judged again and again
 KEPT_SHARE = 0.8  # of a mean, from one window to the next, if it hardly falls
-LEAST_GRADIENT = 0.04  # of the first ones, below which a run has come far enough
+LEAST_GRADIENT = 0.06  # of the first ones, below which a run has come far enough
 WAVERING = 1.4  # times the noise's deviation, over the fourth root of the number of looks
 WORST_MISS = 0.1  # of the response's spread over the explored points
 
