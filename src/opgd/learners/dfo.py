@@ -167,9 +167,7 @@ def _as_published(
 def _self_scaling(game: Game, fields: dict[str, Any], radius: PowerLaw, relative: bool) -> Method:
     """`relative` says that the radius is a share of each coordinate's range."""
     agents, edges, size, pull_in = game.agents, game.edges, game.size, game.pull_in
-    make_direction = jointly(game.actions, "make_direction")
-    # One loss value moves every coordinate, so it is the joint move that must be modest.
-    move = self_scaling_move(game, caution=math.sqrt(size))
+    make_direction, move = jointly(game.actions, "make_direction"), self_scaling_move(game)
 
     @lean
     def propose(state: Record, memory: Array, t: int) -> None:

@@ -44,10 +44,9 @@ def play_iterate(state: Record, memory: Array, t: int) -> None:
         state.played[0, k] = state.iterate[k]
 
 
-def self_scaling_move(game: Game, caution: float = 1.0) -> Function:
-    """`move(state, update)` along `state.gradient`, by steps that `caution` divides."""
+def self_scaling_move(game: Game) -> Function:
+    """`move(state, update)` along `state.gradient`."""
     table, size, pull_in = np.array(blocks(game), np.int64), game.size, game.pull_in
-    share = FIRST_MOVE / caution
     # Ranges that were not read from the bounds may be far too small.
     ranges_grow = game.exploration is not None or not game.bounded
 
@@ -68,7 +67,7 @@ def self_scaling_move(game: Game, caution: float = 1.0) -> Function:
                 if not math.isfinite(state.gradient_squares[k] + state.ranges[k]):
                     state.diverged[0] = True
                 elif squares > 0:
-                    rate = share * state.ranges[k] / math.sqrt(state.gradient_squares[k])
+                    rate = FIRST_MOVE * state.ranges[k] / math.sqrt(state.gradient_squares[k])
                     state.iterate[k] -= rate * (state.gradient[k] - common)
         pull_in(state.iterate, 0.0)
         weight = LATENESS / (update + LATENESS - 1)
