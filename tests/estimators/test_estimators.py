@@ -10,6 +10,7 @@ from opgd import Fourier, Gaussian, Matern, Nystrom, PeriodicSpline, Polynomial,
 from opgd.compiler.load import compiled
 from opgd.estimators.expansion import BLOCK
 from opgd.estimators.kernel_regression import kernel_regression
+from opgd.estimators.kernels import Multiscale
 from opgd.estimators.regression import Shape
 
 NU, RIDGE = PowerLaw(3, 20, 0.75), PowerLaw(0.2, 10, 0.25)
@@ -18,7 +19,7 @@ NU, RIDGE = PowerLaw(3, 20, 0.75), PowerLaw(0.2, 10, 0.25)
 def fit(kernel, points, targets, probes, features=None, step=NU, ridge=RIDGE, compile=False):
     """The Jacobians at `probes` after one pass, and the model's state."""
     shape = Shape(1, points.shape[1], targets.shape[1])
-    declared, learn, pull_back, rows = kernel_regression(
+    declared, learn, pull_back, _, rows = kernel_regression(
         shape, points, kernel, features, step, ridge
     )
 
@@ -92,6 +93,7 @@ def test_the_exact_expansion_equals_the_plain_sum_over_several_blocks():
 
 
 KERNELS = {
+    "multiscale": Multiscale(1.5),
     "gaussian": Gaussian([0.3, 0.6, 0.9]),
     "matern 1.5": Matern(0.5, 1.5),
     "matern 3.5": Matern(0.5, 3.5, coordinates=[2, 0]),

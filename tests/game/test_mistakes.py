@@ -72,9 +72,9 @@ def test_a_bad_run_is_refused_before_compiling(changes, learner, options, messag
         opgd.simulate(game(**changes), learner, **{"steps": 10, **options})
 
 
-def test_a_number_in_place_of_a_schedule():
-    with pytest.raises(opgd.InputError, match=r"step_size must be a PowerLaw, not 0\.1"):
-        opgd.RSGM(step_size=0.1)
+def test_text_in_place_of_a_schedule():
+    with pytest.raises(opgd.InputError, match="step_size must be a PowerLaw or a number"):
+        opgd.RSGM(step_size="0.1")
 
 
 def test_an_index_past_the_end_is_caught_in_compiled_code():
@@ -109,16 +109,16 @@ def test_an_estimate_that_explodes_short_of_nan_warns(options):
         opgd.simulate(market(), learner, 100, 3, **options)
 
 
-@pytest.mark.parametrize("learner", [opgd.RSGM(), opgd.DFO(), opgd.DerivativeFree()], ids=repr)
-def test_default_steps_on_a_badly_scaled_game_warn(learner):
+@pytest.mark.parametrize("learner", [opgd.RSGM, opgd.DFO, opgd.DerivativeFree])
+def test_steps_too_large_for_the_game_warn(learner):
     with pytest.warns(opgd.ConvergenceWarning, match="jump about: lower step_size"):
-        opgd.simulate(market(scale=1e4), learner, 1000)
+        opgd.simulate(market(scale=1e4), learner(step_size=PowerLaw(4, 20)), 1000)
 
 
 def test_a_live_run_warns_too():
     steep = market(scale=1e4)
     with pytest.warns(opgd.ConvergenceWarning, match="jump about"):
-        drive(opgd.Online(steep, opgd.RSGM()), steep, 300)
+        drive(opgd.Online(steep, opgd.RSGM(step_size=PowerLaw(4, 20))), steep, 300)
 
 
 ENDLESS = """
