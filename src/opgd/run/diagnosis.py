@@ -90,6 +90,8 @@ def _misses(engine: Engine, state: Record) -> Iterator[tuple[Trouble, str]]:
     """A model that keeps missing the data where the agents play, by enough to matter."""
     for field, estimated, _ in engine.method.models:
         model = getattr(state, field)
+        # Steps that fall more slowly than 1/t, as a kernel's do, leave larger passing errors.
+        allowance = 2 if model.step[2] < 1 else 1
         for i, columns in enumerate(model.miss_tally.tolist()):
             for r, column in enumerate(columns):
                 if not (miss := lasting(column, STANDARD_ERRORS, KEPT_SHARE)):
@@ -97,8 +99,8 @@ def _misses(engine: Engine, state: Record) -> Iterator[tuple[Trouble, str]]:
                 _, level, variance = late(model.target_tally[i, r].tolist())
                 count, _, noise = late(column)
                 spread = math.sqrt(max(variance - noise, (level / 100) ** 2))  # even if it is flat
-                # A sound kernel model wavers with the noise, and settles more slowly than a mean.
-                if abs(miss) > max(WORST_MISS * spread, WAVERING * math.sqrt(noise) / count**0.25):
+                wavering = WAVERING * math.sqrt(noise) / count**0.25  # of a sound model
+                if abs(miss) > allowance * max(WORST_MISS * spread, wavering):
                     yield (
                         Trouble.MISLED,
                         f"the data reject its model of the {estimated}, which misses what agent "
