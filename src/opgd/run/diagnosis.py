@@ -18,11 +18,11 @@ from opgd.tally import lasting, late
 WARM_UP = 300  # steps in which large moves are normal
 WORST_MISFIT = 10  # times the error of predicting zero
 WIDEST_MOVE = 0.15  # of a coordinate's range, on average between the engine's recent looks
-LEAST_EVIDENCE = 1000  # steps, which give some thirty late looks
+LEAST_EVIDENCE = 2000  # steps, which give some eighty late looks
 LEAST_UPDATES = 100  # before which a sound run may still be on its way
 STANDARD_ERRORS = 5  # wide, since a live run is judged again and again
 KEPT_SHARE = 0.8  # of a mean, from one window to the next, if it hardly falls
-LEAST_GRADIENT = 0.04  # of the first ones, below which a run has come far enough
+LEAST_GRADIENT = 0.06  # of the first ones, below which a run has come far enough
 WAVERING = 1.4  # times the noise's deviation, over the fourth root of the number of looks
 WORST_MISS = 0.1  # of the response's spread over the explored points
 
@@ -90,6 +90,8 @@ def _misses(engine: Engine, state: Record) -> Iterator[tuple[Trouble, str]]:
     """A model that keeps missing the data where the agents play, by enough to matter."""
     for field, estimated, _ in engine.method.models:
         model = getattr(state, field)
+        # Steps that fall more slowly than 1/t, as a kernel's do, leave larger passing errors.
+        allowance = 2 if model.step[2] < 1 else 1
         for i, columns in enumerate(model.miss_tally.tolist()):
             for r, column in enumerate(columns):
                 if not (miss := lasting(column, STANDARD_ERRORS, KEPT_SHARE)):
@@ -97,8 +99,8 @@ def _misses(engine: Engine, state: Record) -> Iterator[tuple[Trouble, str]]:
                 _, level, variance = late(model.target_tally[i, r].tolist())
                 count, _, noise = late(column)
                 spread = math.sqrt(max(variance - noise, (level / 100) ** 2))  # even if it is flat
-                # A sound kernel model wavers with the noise, and settles more slowly than a mean.
-                if abs(miss) > max(WORST_MISS * spread, WAVERING * math.sqrt(noise) / count**0.25):
+                wavering = WAVERING * math.sqrt(noise) / count**0.25  # of a sound model
+                if abs(miss) > allowance * max(WORST_MISS * spread, wavering):
                     yield (
                         Trouble.MISLED,
                         f"the data reject its model of the {estimated}, which misses what agent "
