@@ -183,8 +183,8 @@ properties:
                  strategic_prediction, strategic_classification, one_class_responds, gaussian_pricing, quartic]
       problems: *problems
       samples: {type: integer, minimum: 2000}
-      seeds: &several {type: integer, minimum: 2}
-      interval_seeds: *several
+      seeds: &two_or_more {type: integer, minimum: 2}
+      interval_seeds: *two_or_more
       tune: {type: integer, minimum: 16}
 
   fit_quality:

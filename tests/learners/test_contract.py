@@ -1,4 +1,4 @@
-"""What every learner promises. A new file in `opgd/learners` is picked up here."""
+"""What every compiled learner promises. A new file in `opgd/learners` is picked up here."""
 
 import re
 import sys
@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from market import drive, market, observe, saved_bytes
+from market import STEPWISE, drive, market, observe, saved_bytes
 
 import opgd
-from opgd.learners import all_learners
 
 pytestmark = pytest.mark.filterwarnings("error::opgd.ConvergenceWarning")
 
@@ -24,12 +23,12 @@ def manuals_learner():
     return module.Momentum
 
 
-LEARNERS = all_learners() | {"the manual's": manuals_learner()}
+LEARNERS = STEPWISE | {"the manual's": manuals_learner()}
 
 
 @pytest.fixture(params=LEARNERS)
 def learner(request):
-    return LEARNERS[request.param]()
+    return LEARNERS[request.param](**{"batch": 1} if request.param == "PerfGD" else {})
 
 
 def test_python_path_equals_compiled(learner):
@@ -83,10 +82,10 @@ def test_bad_observations_change_nothing(learner, tmp_path):
 
 
 def test_defaults_converge(learner):
-    game = market()
+    game, learner = market(), type(learner)()
     nash, stable = opgd.nash(game), opgd.stable_point(game)
     target = {"nash": nash, "stable_point": stable}[learner.goal]
     method = learner.build(game)
-    steps = 3_000 if method.explores else 10**6  # one loss value a step says little
+    steps = 3_000 if method.explores else 10**6 // method.batch  # a loss value says little
     error = opgd.simulate(game, learner, steps, 4).errors(target)[:, -1].mean()
     assert error < np.sum((nash - stable) ** 2) / 10

@@ -3,13 +3,12 @@
 import numpy as np
 import pytest
 import transcriptions as plain
-from market import LEVEL, OWN, SLOPES, market
+from market import LEVEL, OWN, SLOPES, STEPWISE, market
 
 import opgd
 from opgd import PowerLaw
-from opgd.learners import all_learners
 from opgd.learners.contract import exploration_sample
-from opgd.run.streams import generator
+from opgd.run.streams import generator, learners_generator
 
 STEPS = 300
 ETA, NU, RIDGE = PowerLaw(3, 10), PowerLaw(7, 30, 0.75), PowerLaw(1 / 7, 10, 0.25)
@@ -61,6 +60,10 @@ CASES = {
         opgd.AGM(step_size=ETA, model_step=NU, perturbation=0.32),
         lambda rng: plain.agm(MARKET, rng, ETA, NU, 0.32),
     ),
+    "PerfGD": (
+        opgd.PerfGD(step_size=0.2, batch=4, history=6, warm_up=4),
+        lambda rng: plain.perf_gd(MARKET, rng, 0.2, batch=4, history=6, warm_up=4),
+    ),
     "SGM": (opgd.SGM(step_size=ETA), lambda rng: plain.sgm(MARKET, rng, ETA)),
     "RSGM": (opgd.RSGM(step_size=ETA), lambda rng: plain.sgm(MARKET, rng, ETA, repeated=True)),
     "DerivativeFree": (
@@ -74,17 +77,18 @@ CASES = {
 }
 
 
-def assert_follows(game, learner, transcription, steps=STEPS):
+def assert_follows(game, learner, transcription, steps=STEPS, tolerance=1e-8):
     result = opgd.simulate(game, learner, steps, [3], seed=5, name="n", record=range(1, steps))
     assert result.path == "compiled"
     expected = plain.first_steps(transcription(generator(5, "n", 3)), steps)
-    np.testing.assert_allclose(result.actions[0], expected, rtol=1e-8, atol=1e-8)
+    np.testing.assert_allclose(result.actions[0], expected, rtol=tolerance, atol=tolerance)
 
 
 @pytest.mark.filterwarnings("ignore::opgd.ConvergenceWarning")
-@pytest.mark.parametrize("name", all_learners())
+@pytest.mark.parametrize("name", STEPWISE)
 def test_learner_follows_its_pseudocode(name):
-    assert_follows(market(), *CASES[name])
+    # PerfGD divides noise by small moves, which magnifies rounding.
+    assert_follows(market(), *CASES[name], *((12, 1e-4) if name == "PerfGD" else ()))
 
 
 def test_the_papers_kernel_run():
@@ -129,3 +133,21 @@ def test_dfo_on_a_chain_that_is_never_reset(forgetting):
         opgd.DFO(forgetting=forgetting, step_size=eta, radius=delta),
         lambda rng: plain.dfo(problem, rng, eta, delta, forgetting, 0.5),
     )
+
+
+def test_rrm_and_two_stage_follow_their_outlines():
+    ours = opgd.simulate(market(), opgd.RRM(batch=5), 3, record=[1, 2]).actions[0]
+    assert ours == pytest.approx(plain.first_steps(plain.rrm(MARKET, generator(0), 5), 3), abs=1e-6)
+    ours = opgd.simulate(market(), opgd.TwoStage(batch=20), samples=20).final[0]
+    expected = plain.two_stage(MARKET, generator(0), learners_generator(0), 20)
+    assert ours == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("learner", "expected"), [(opgd.RRM(), 2), (opgd.TwoStage(), 1.5), (opgd.PerfGD(), 1.5)]
+)
+def test_the_baselines_reach_their_closed_forms(learner, expected):
+    """With ℓ = x² − zx and z = 6 − x, the stable point is 2 and the optimum 1.5."""
+    loss = lambda i, x, z: x[0] ** 2 - z * x[0]  # noqa: E731
+    game = opgd.Game([opgd.Box(0, 5)], response=lambda i, x: 6 - x[0], noise=0.1, loss=loss)
+    assert opgd.simulate(game, learner, samples=30_000).final == pytest.approx(expected, abs=0.02)

@@ -62,7 +62,7 @@ def in_python(game, learner, steps):
     states[0].x[:] = game.first_action(rng)
     advance = engine.loop(engine.begin(engine.draw), engine.update)
     memory = new_memory(engine.method, steps)
-    advance((states, memory, rng, game.extra, 0, np.arange(steps) + 1, actions))
+    advance((states, memory, rng, game.extra, 0, np.arange(steps) + 1, actions, None))
     return actions
 
 

@@ -6,10 +6,9 @@ import warnings
 
 import numpy as np
 import pytest
-from market import drive, market, observe, saved_bytes
+from market import STEPWISE, drive, market, observe, saved_bytes
 
 import opgd
-from opgd.learners import all_learners
 from opgd.run.observations import Range
 
 GAME = market(noise=0)
@@ -95,9 +94,9 @@ def test_honest_heavy_tails_are_hardly_ever_refused(draw):
     assert refused <= 2  # of 30,000 values
 
 
-@pytest.mark.parametrize("name", all_learners())
+@pytest.mark.parametrize("name", STEPWISE)
 def test_an_agent_that_misses_an_observation_rests(name):
-    online = drive(opgd.Online(GAME, all_learners()[name]()), GAME, 40)
+    online = drive(opgd.Online(GAME, STEPWISE[name](batch=1)), GAME, 40)
     data, twin = observe(GAME, online.ask()), copy.deepcopy(online)
     before = online.action
     twin.tell(data)

@@ -3,6 +3,7 @@
 import numpy as np
 
 import opgd
+from opgd.learners import all_learners
 
 #: By agent, data value and coordinate.
 SLOPES = np.array([[[0.8, 0.2, -0.1], [0.4, 0.0, 0.1]], [[0.1, 0.6, 0.1], [-0.2, 0.1, 0.7]]])
@@ -58,3 +59,9 @@ def saved_bytes(online, folder):
     online.save(folder / "state.npz")
     with np.load(folder / "state.npz") as archive:
         return {name: archive[name].tobytes() for name in archive}
+
+
+#: The learners whose steps are compiled. The others work on batches, in plain Python.
+STEPWISE = {
+    name: cls for name, cls in all_learners().items() if not issubclass(cls, opgd.BatchLearner)
+}

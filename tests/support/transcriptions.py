@@ -198,3 +198,55 @@ def dfo(problem, rng, step, radius, forgetting, mixing):
             gradient = _one_point_gradient(problem, rng, x, u, delta)
             x = np.clip(x - step(k) * forgetting ** (length - m) * gradient, *inner)
             yield x
+
+
+def perf_gd(problem, rng, step, batch, history, warm_up):
+    x, actions, means = problem.first(rng), [], []
+    for t in itertools.count():
+        data = [problem.observe(x, rng) for _ in range(batch)]
+        mean = np.mean(data, axis=0)
+        jacobians = np.zeros((*mean.shape, len(x)))
+        if t >= warm_up:
+            moves, changes = np.array(actions[-history:]) - x, np.array(means[-history:]) - mean
+            jacobians = np.einsum("ks,sir->irk", np.linalg.pinv(moves), changes)
+        actions.append(x)
+        means.append(mean)
+        each = [problem.true_gradients(x, row) for row in data]
+        averaged = [
+            [np.mean([g[i][k] for g in each], axis=0) for k in (0, 1)] for i in range(len(mean))
+        ]
+        yield (x := problem.descend(x, step, averaged, jacobians))
+
+
+def frozen_equilibrium(problem, x, data_at, jacobians):
+    """By small gradient steps. `data_at(x)` gives each agent's rows of data."""
+    for _ in range(100):
+        gradients = []
+        for i, rows in enumerate(data_at(x)):
+            parts = zip(*(problem.gradients(i, x, z) for z in rows), strict=True)
+            gradients.append([np.mean(part, axis=0) for part in parts])
+        x = problem.descend(x, 0.2, gradients, jacobians)
+    return x
+
+
+def rrm(problem, rng, batch):
+    x = problem.first(rng)
+    while True:
+        data = np.array([problem.observe(x, rng) for _ in range(batch)]).swapaxes(0, 1)
+        unmoved = np.zeros((len(data), data.shape[2], len(x)))
+        yield (x := frozen_equilibrium(problem, x, lambda _, data=data: data, unmoved))
+
+
+def two_stage(problem, rng, own_rng, samples):
+    problem.first(rng)
+    points = np.array([problem.uniform(own_rng) for _ in range(samples // 2)])
+    data, middle = (
+        np.array([problem.observe(u, rng) for u in points]),
+        (problem.low + problem.high) / 2,
+    )
+    base = np.array([problem.observe(middle, rng) for _ in points]).swapaxes(0, 1)
+    terms = np.column_stack([points, np.ones(len(points))])
+    jacobians = np.array([np.linalg.lstsq(terms, z)[0][:-1].T for z in data.swapaxes(0, 1)])
+    return frozen_equilibrium(
+        problem, middle, lambda x: base + (jacobians @ (x - middle))[:, None], jacobians
+    )

@@ -62,8 +62,8 @@ def flattened(value: Any, arrays: dict[str, Any], name: str) -> Any:
         pairs = [[flattened(part, arrays, f"{name}.{pair[0]}") for part in pair] for pair in items]
         return {type(value).__name__: pairs}
     raise InputError(
-        f"{name} holds a {type(value).__name__}, which cannot be saved: keep numbers, text, NumPy "
-        "arrays, or lists and dicts of them"
+        f"{name} holds a value of the type {type(value).__name__}, which cannot be saved: keep "
+        "numbers, text, NumPy arrays, or lists and dicts of them"
     )
 
 

@@ -54,7 +54,10 @@ class Rounds:
 
     def ask(self, run: Run) -> Array:
         asked, size = self._call("ask", run), self.game.size
-        actions = np.asarray(asked)
+        try:
+            actions = np.asarray(asked)
+        except ValueError:  # rows of unequal lengths
+            actions = np.array(None)
         if actions.dtype.kind not in "fiu" or actions.shape[1:] != (size,) or not len(actions):
             what = f"an array of shape {actions.shape}" if actions.ndim else repr(asked)
             raise LearnerError(
