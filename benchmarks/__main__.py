@@ -9,7 +9,7 @@ from pathlib import Path
 from opgd.tables import write_csv
 
 #: The cores that each group may use.
-GROUPS = {"learners": 1, "equilibrium": 1, "rides": 1, "commands": 2}
+GROUPS = {"learners": 1, "batches": 1, "equilibrium": 1, "rides": 1, "commands": 2}
 COLUMNS = ("case", "baseline", "ours_s", "baseline_s", "speedup")
 
 

@@ -44,7 +44,7 @@ def _gamed(row: Array, x: Array) -> Array:
     return moved
 
 
-def _applicants() -> Array:
+def applicants() -> Array:
     """In each row, standardised features with heavy tails, and a label that they predict."""
     rng = np.random.default_rng(0)
     features = rng.standard_t(3, (ROWS, FEATURES))
@@ -67,7 +67,7 @@ def strategic_classification() -> Game:
     >>> strategic_classification().equilibrium[:4].round(2)
     array([-0.32, -0.24,  0.35,  0.72])
     """
-    table = _applicants()
+    table = applicants()
     features, labels = table[:, :FEATURES], table[:, FEATURES]
     shifts = SHIFT * (np.arange(FEATURES) < MOVABLE)
 
