@@ -81,8 +81,13 @@ def markdown(rows: Rows, columns: Sequence[str] = ()) -> str:
     return frame.to_markdown(index=False, disable_numparse=True) + "\n"
 
 
-def latex(rows: Rows, columns: Sequence[str] = (), math: Sequence[str] = ()) -> str:
-    """A `longtable` with `booktabs` rules. The columns in `math` hold our own formulas."""
+def latex(
+    rows: Rows, columns: Sequence[str] = (), math: Sequence[str] = (), share: float | None = None
+) -> str:
+    """A `longtable` with `booktabs` rules. The columns in `math` hold our own formulas.
+
+    `share` is the part of the line that a first column of long text takes.
+    """
 
     def cell(value: Any) -> str:
         text = shown(value).translate(LATEX_SIGNS)  # pandas has escaped the rest
@@ -91,12 +96,14 @@ def latex(rows: Rows, columns: Sequence[str] = (), math: Sequence[str] = ()) -> 
 
     frame = _frame(rows, columns)
     long = [c for c in frame if c not in math and frame[c].map(shown).str.len().max() > LONG_TEXT]
-    width = max(0.2, 0.9 - 0.1 * (frame.shape[1] - len(long))) / max(len(long), 1)
+    width = share or max(0.2, 0.9 - 0.1 * (frame.shape[1] - len(long))) / max(len(long), 1)
     wrapped = rf"p{{{width:.2f}\linewidth}}"
     layout = (
         wrapped if c in long else "r" if isinstance(frame[c][0], float) else "l" for c in frame
     )
     styled = frame.style.hide().format(cell, escape="latex").format("${}$", subset=list(math))
+    if share and frame.columns[0] in long:
+        styled = styled.format(lambda v: rf"\raggedright {cell(v)}", long[:1], escape="latex")
     styled = styled.format_index(lambda name: name.replace("_", " "), axis="columns")
     table = styled.to_latex(environment="longtable", hrules=True, column_format="".join(layout))
     return (

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from opgd import tables
 from opgd.arrays import Array, require_count
 from opgd.comparison import grids, metrics, summary
@@ -15,8 +13,6 @@ from opgd.errors import InputError
 from opgd.game import Game
 from opgd.learners.contract import Learner
 from opgd.progress import Progress
-from opgd.run.simulation import estimator
-from opgd.run.truth import Truth
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -158,7 +154,7 @@ def compare(
     def run(series: str, setting: "_Setting", stage: str, count: int) -> Trial:
         if (variant := grids.label(setting.of_game)) not in games:
             built = game(**setting.of_game) if callable(game) else game
-            games[variant] = built, _equilibria(built, metric, target, length)
+            games[variant] = built, metrics.equilibria_of(built, metric, target, length)
         name = TUNING_STREAM * (stage == "tuning")
         played, equilibria = games[variant]
         found = measured(
@@ -227,16 +223,3 @@ def _labelled(learners: Any) -> dict[str, Series]:
     if len(set(labels)) < len(labels):
         raise InputError("two learners have one name: pass a dict, with a label for each")
     return dict(zip(labels, series, strict=True))
-
-
-def _equilibria(game: Game, metric: str, target: Any, length: int) -> Array | None:
-    if not isinstance(game, Game):
-        raise InputError(f"the game must be an opgd.Game, not {game!r}")
-    if metric == "gain":
-        return None
-    if target is not None:
-        return game.joint(target, "target")[None]
-    # Searches from scattered points find the equilibria near which a run may end.
-    rng = np.random.default_rng(0)
-    scattered = np.array([game.trial_point(rng) for _ in range(32)])
-    return Truth(game, estimator(length)).equilibria(scattered)

@@ -8,7 +8,8 @@ from opgd.arrays import Array
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.run.result import Result
-from opgd.run.simulation import log_grid
+from opgd.run.simulation import estimator, log_grid
+from opgd.run.truth import Truth
 
 LABELS = {
     "error": "Squared distance from the equilibrium",
@@ -27,6 +28,19 @@ def recorded(length: int, metric: str, per_decade: int = 20) -> Any:
     if metric != "gain":
         return log_grid(length, per_decade)
     return np.unique(np.geomspace(min(10, length), length, 8).round().astype(np.int64))
+
+
+def equilibria_of(game: Game, metric: str, target: Any, length: int) -> Array | None:
+    if not isinstance(game, Game):
+        raise InputError(f"the game must be an opgd.Game, not {game!r}")
+    if metric == "gain":
+        return None
+    if target is not None:
+        return game.joint(target, "target")[None]
+    # Searches from scattered points find the equilibria near which a run may end.
+    rng = np.random.default_rng(0)
+    scattered = np.array([game.trial_point(rng) for _ in range(32)])
+    return Truth(game, estimator(length)).equilibria(scattered)
 
 
 def score(game: Game, result: Result, metric: str, equilibria: Array | None) -> Array:

@@ -76,9 +76,14 @@ def printed(rows: Sequence[Row]) -> tuple[list[Row], list[str]]:
     return final, [name for name in PRINTED if any(row[name] not in ("", None) for row in final)]
 
 
+def distinct(counts: Any) -> Any:
+    """The place of the last of each run of equal counts, but for 0."""
+    return np.flatnonzero((counts > 0) & (np.diff(counts, append=np.inf) > 0))
+
+
 def curve(trial: Trial, along: str, resamples: int = 2000, seed: int = 0) -> Curve:
     """The metric's mean by "samples" or by "iteration", without repeated counts."""
     assert trial.values is not None
     counts = trial.samples if along == "samples" else trial.iterations
-    kept = np.flatnonzero((counts > 0) & (np.diff(counts, append=np.inf) > 0))
+    kept = distinct(counts)
     return bootstrap(counts[kept], trial.values[:, kept], len(trial.values), resamples, seed)
