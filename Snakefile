@@ -1,5 +1,6 @@
 # Reproduce "Online Performative Gradient Descent for Learning Nash Equilibria in
 # Decision-Dependent Games". `snakemake --cores 8` builds the paper; add `studies` for the rest.
+# The target `experiments` builds only your own.
 #
 # Each rule calls the function in `params.step`, with its inputs, params and outputs by name.
 
@@ -50,6 +51,11 @@ rule studies:
     input:
         "results/report.html",
         study_files(config["studies"]),
+
+
+rule experiments:
+    input:
+        "results/experiments.html",
 
 
 for study in ALL_STUDIES:

@@ -29,7 +29,11 @@ properties:
             properties: {name: *text, file: *text, reads: {type: array, items: *text}}
             minProperties: 1
             arguments: true # the other keys reach the game's function as they were typed
-          steps: {type: integer, minimum: 10}
+          steps: &length {type: [integer, "null"], minimum: 10}
+          samples: *length
+          grid:
+            type: [object, "null"]
+            patternProperties: {'^game\.': {arguments: true}}
           seeds: {type: integer, minimum: 2, maximum: 1000000}
           batch_size: *count
           stream: *text
@@ -38,6 +42,9 @@ properties:
             type: object
             properties:
               name: {enum: [epoch, matrix_error, power_norm_error, loss_norm_error]}
+        tune: {type: [integer, "null"], minimum: 1, maximum: 1000000}
+        metric: {enum: [error, gain, regret, null]}
+        along: {enum: [samples, iteration, null]}
         study: &study
           enum: [narang, bandit, dfo, horizon, bounds, readings, fit_quality, audit, shopping, routes, uncertainty]
         series:
@@ -48,7 +55,12 @@ properties:
             type: [object, "null"]
             properties:
               <<: *run
-              learner: *text
+              learner:
+                type: [string, object]
+                minLength: 1
+                additionalProperties: false
+                required: [file, name]
+                properties: {file: *text, name: *text, reads: {type: array, items: *text}}
               label: *text
               like: &run_name {type: string, pattern: "^[^/]+/[^/]+$"}
 

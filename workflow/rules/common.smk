@@ -2,6 +2,7 @@
 
 from opgd.replication.locations import PROJECT
 from opgd.replication.settings.layers import schema
+from opgd.replication.settings.user_files import learner_name
 from opgd.replication.workflow import sizes
 
 STEP = "../scripts/step.py"
@@ -26,9 +27,13 @@ def run_name(wildcards):
     return f"{wildcards.experiment}/{wildcards.series}"
 
 
-def runs_of(experiment):
-    series = config["experiments"][experiment]["series"]
-    return [f"{experiment}/{name}" for name, given in series.items() if given is not None]
+def runs_of(experiment, stage="final"):
+    return session.settings.runs_of(experiment, stage)
+
+
+def tried_in(experiment):
+    """Its runs at both stages: those that only tune, and the final ones."""
+    return runs_of(experiment, "tuning") + runs_of(experiment)
 
 
 def runs_of_study(study):
@@ -50,7 +55,7 @@ def each(runs, *keys):
 
 def learners_of(runs):
     """By run, the name of its learner's class, which decides its colour."""
-    return {run: RUNS[run]["learner"]["learner"] for run in runs if run in RUNS}
+    return {run: learner_name(RUNS[run]["learner"]) for run in runs if run in RUNS}
 
 
 def in_panels(*panels):
@@ -107,7 +112,8 @@ def figure_files(names):
 
 def experiment_files(names):
     names = [f"experiments/{name}" for name in names]
-    return figure_files(names) + [f"results/tables/{name}.csv" for name in names]
+    ends = ["csv", "summary.csv", "summary.md", "summary.tex"]
+    return figure_files(names) + [f"results/tables/{name}.{end}" for name in names for end in ends]
 
 
 def study_files(names):

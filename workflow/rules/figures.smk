@@ -105,17 +105,24 @@ rule draw_figure4:
 
 
 rule present_experiment:
-    """The figure and table of an experiment that a user added."""
+    """The figure and tables of an experiment that a user added."""
     input:
         summaries=lambda wildcards: summaries(runs_of(wildcards.experiment)),
+        batches=lambda wildcards: batches(tried_in(wildcards.experiment)),
     output:
         figure=figure("experiments/{experiment}", caption="experiment"),
         table="results/tables/experiments/{experiment}.csv",
+        summary=multiext("results/tables/experiments/{experiment}.summary", ".csv", ".md", ".tex"),
     log:
         "results/logs/present_experiment/{experiment}.log",
     params:
         step="experiments.present:present",
-        labels=lambda wildcards: each(runs_of(wildcards.experiment), "label"),
-        learners=lambda wildcards: learners_of(runs_of(wildcards.experiment)),
+        labels=lambda wildcards: each(
+            tried_in(wildcards.experiment), "series", "label", "setting", "variant", "stage"
+        ),
+        learners=lambda wildcards: learners_of(tried_in(wildcards.experiment)),
+        along=lambda wildcards: session.settings.along(wildcards.experiment),
+        seed=config["seed"],
+        resamples=config["resamples"],
     script:
         STEP

@@ -27,3 +27,19 @@ rule write_report:
         companies=lambda _: config["market"]["companies"],
     script:
         STEP
+
+
+rule report_experiments:
+    """A user's own experiments in one page, which needs nothing of the paper."""
+    input:
+        experiments=experiment_files(OWN_EXPERIMENTS),
+        captions=[PROJECT / "workflow/captions/experiment.rst"],
+    output:
+        page="results/experiments.html",
+    log:
+        "results/logs/report_experiments.log",
+    localrule: True
+    params:
+        step="report.experiments:write",
+    script:
+        STEP

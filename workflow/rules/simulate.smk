@@ -5,6 +5,7 @@ rule simulate:
     """Run one learner on one game for a batch of seeds."""
     input:
         demand=demand_for,
+        tuning=lambda wildcards: batches(RUNS[run_name(wildcards)]["candidates"] or ()),
     output:
         batch="results/runs/{experiment}/{series}/seeds_{first}-{last}.npz",
     log:
@@ -18,6 +19,10 @@ rule simulate:
         game=of_run("game"),
         learner=of_run("learner"),
         steps=of_run("steps"),
+        samples=of_run("samples"),
+        scoring=of_run("scoring"),
+        candidates=of_run("candidates"),
+        is_tuning=lambda wildcards: RUNS[run_name(wildcards)]["stage"] == "tuning",
         stream=of_run("stream"),
         measure=of_run("measure"),
         reference=of_run("reference"),
@@ -29,7 +34,7 @@ rule simulate:
 
 
 rule summarise:
-    """The mean squared error over a run's seeds, with its bootstrap."""
+    """The mean over a run's seeds of its error or other metric, with its bootstrap."""
     input:
         batches=lambda wildcards: batches([run_name(wildcards)]),
     output:

@@ -30,7 +30,7 @@ def archive(audit: Audit, target: Path, with_rides: bool, include: Sequence[str]
     """Write the zip, after checking that a copy of its contents verifies."""
     folder, results = audit.folder, audit.results()
     if any(map(audit.state.unbuilt_games, results)):
-        raise InputError("finding a game's files means running this folder's code: add --trust")
+        raise InputError("finding the files to pack means running this folder's code: add --trust")
     if problems := audit.problems():
         raise InputError(f"only results that verify are archived, but:\n{_listed(problems)}")
     for name in include:
@@ -40,17 +40,18 @@ def archive(audit: Audit, target: Path, with_rides: bool, include: Sequence[str]
     if with_rides and (absent := [name for name in rides if not folder.path_of(name).exists()]):
         raise InputError(f"the ride file {absent[0]} is not on this machine")
     private = set() if with_rides else {folder.path_of(name).resolve() for name in rides}
-    sources = {name for each in results if "game" in each for name in each["sources"]}
+    users = list(filter(records.users_code, results))
+    sources = {name for each in users for name in each["sources"]}
     sources = {name for name in sources if not own_name(folder.path_of(name))}
-    games = [each["settings"]["game"] for each in results if "game" in each]
+    given = [each["settings"][noun] for each in users for noun in records.users_code(each)]
     texts = mentioned.texts(folder, sources)
     if fixed := mentioned.fixed_places(folder, texts):
         raise InputError(
-            f"a game's code names {fixed[0]}, which lies outside {folder.root} and would not be "
-            "there on another machine. Pass that path as an argument of the game in the settings, "
-            "or find it from the game's `__file__`"
+            f"your code names {fixed[0]}, which lies outside {folder.root} and would not be "
+            "there on another machine. Pass that path as an argument in the settings, "
+            "or find it from the code's `__file__`"
         )
-    map_text(texts.add, games)
+    map_text(texts.add, given)
 
     with tempfile.TemporaryDirectory() as scratch:
         stage = Folder(Path(scratch, "archive"))
@@ -63,7 +64,7 @@ def archive(audit: Audit, target: Path, with_rides: bool, include: Sequence[str]
                 break
         else:
             raise InputError(
-                "a copy of these results does not verify on its own. Name the files that a game "
+                "a copy of these results does not verify on its own. Name the files that your code "
                 f"needs with --include, or add --with-rides if it reads those:\n{_listed(problems)}"
             )
         _stage_software(stage.root / crate.OWN / "software")

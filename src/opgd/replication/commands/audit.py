@@ -13,6 +13,7 @@ from opgd.replication.settings import layers
 from opgd.replication.settings.resolve import Settings
 from opgd.replication.settings.typed import Unquoted
 from opgd.replication.workflow.internals import read_snakefile
+from opgd.replication.workflow.summary import REPORTS
 
 #: A batch that no summary uses any more, after a change of seeds, is no result.
 INTERMEDIATE = ("simulate/", "summarise/")
@@ -36,7 +37,7 @@ def other_project(folder: Folder, trust: bool) -> Path | None:
 
 
 class Audit:
-    """`trust` allows building the games of a folder that someone else made.
+    """`trust` allows building the games and learners of a folder that someone else made.
 
     Attributes:
         overrides: The last run's changes to the settings, with its config files as they are now.
@@ -48,8 +49,8 @@ class Audit:
         self.overrides, self.expected = _today(folder, last), set(last["jobs"])
         self.is_embedded, self.parent = last["embedded"], last["parent"]
         self.changes = layers.flattened(self.overrides)
-        self.settings = Settings(self.changes)
-        session = read_snakefile(self.changes)["session"]
+        self.settings = Settings(self.changes, folder)
+        session = read_snakefile(self.changes, folder)["session"]
         builds_games = trust or ownership.own_project(folder) is not None
         self.state = session.staleness = Staleness(folder, session.rules.planned, builds_games)
 
@@ -87,7 +88,7 @@ class Audit:
         ]
         # A workflow around ours may put files of its own there.
         for pattern in (
-            () if self.is_embedded else ("figures/**/[!.]*", "tables/**/[!.]*", "report.html")
+            () if self.is_embedded else ("figures/**/[!.]*", "tables/**/[!.]*", *REPORTS.values())
         ):
             for path in sorted(folder.results.glob(pattern)):
                 name = path.relative_to(folder.root).as_posix()

@@ -11,9 +11,12 @@ from opgd.errors import OpgdError
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="opgd", description="Run and audit the replication.")
+    parser = argparse.ArgumentParser(prog="opgd", description="Run and audit experiments.")
     parser.add_argument("--version", action="version", version=opgd.__version__)
     commands = parser.add_subparsers(dest="command", required=True)
+
+    init = commands.add_parser("init", help="write a small project: a game, a learner and a config")
+    init.add_argument("directory", type=Path, help="it is created if need be")
 
     run = commands.add_parser("run", help="run the workflow into a folder")
     run.add_argument("directory", type=Path, help="where results/ goes; it is created if need be")
@@ -95,6 +98,11 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     given = _parser().parse_args(arguments)
     try:
+        if given.command == "init":
+            from opgd.replication.commands.init import init
+
+            init(given.directory)
+            return 0
         if given.command != "run":
             return _audit(given, arguments)
         from opgd.replication.workflow.launch import snakemake_command, snakemake_environment

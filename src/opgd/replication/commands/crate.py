@@ -14,14 +14,15 @@ import opgd
 from opgd.errors import InputError
 from opgd.files import replacing
 from opgd.replication.locations import PROJECT, Folder
-from opgd.replication.provenance.records import Record
+from opgd.replication.provenance.records import Record, users_code
 from opgd.replication.provenance.sources import files_in
 
 OWN = "opgd-archive"  # the folder for what we add, so that no name clashes with a user's
 SETTINGS = f"{OWN}/settings.yaml"
 README = """# Results of opgd {version}
 
-Start with `results/report.html`, if the paper was built, or else with `results/figures/`.
+Start with `results/report.html`, if the paper was built, or else with `results/experiments.html`
+or `results/figures/`.
 
 | Path | What it holds |
 |---|---|
@@ -41,7 +42,7 @@ opgd run . --cores 8 --configfile {own}/settings.yaml
 ```
 
 The first line installs code from this archive. An opgd of the same version from elsewhere does as
-well, unless its code was changed. `verify` runs the author's own games only with `--trust`.
+well, unless its code was changed. `verify` runs the author's own code only with `--trust`.
 {needs}"""
 
 
@@ -70,30 +71,31 @@ def write(
         if name in own:
             raise InputError(f"your file {name} cannot go in: the archive has its own of that name")
     versions = {name: number for record in results for name, number in record["versions"].items()}
-    games = {k: v for each in results for k, v in each.get("game", {}).get("packages", {}).items()}
-    (stage.root / OWN / "requirements.txt").write_text(_pins(versions | games, games))
+    codes = [code for record in results for code in users_code(record).values()]
+    used = {name: number for code in codes for name, number in code["packages"].items()}
+    (stage.root / OWN / "requirements.txt").write_text(_pins(versions | used, used))
     readme = README.format(
         version=opgd.__version__,
         own=OWN,
         python=versions["python"],
         files="| the rest | the author's own files; `outside/` has those from other folders |\n"
         * bool(own),
-        needs="".join(f"\nA game needs {need}.\n" for need in needs),
+        needs="".join(f"\nThe author's code needs {need}.\n" for need in needs),
     )
     (stage.root / "README.md").write_text(readme, "utf-8")
     with replacing(target) as scratch:
         _describe(stage, results).write_zip(scratch)
 
 
-def _pins(recorded: dict[str, str], games: dict[str, str]) -> str:
-    """opgd's requirements, as they were recorded or else as they are installed, and the games'."""
+def _pins(recorded: dict[str, str], used: dict[str, str]) -> str:
+    """opgd's requirements, as they were recorded or else as they are installed, and the user's."""
     pins = {}
     for name in re.findall(
         r"^([\w.-]+)==", (PROJECT / "requirements.txt").read_text(), re.MULTILINE
     ):
         with contextlib.suppress(metadata.PackageNotFoundError):  # it is for another platform
             pins[name] = recorded.get(name) or metadata.version(name)
-    return "".join(f"{name}=={number}\n" for name, number in (pins | games).items())
+    return "".join(f"{name}=={number}\n" for name, number in (pins | used).items())
 
 
 def _describe(stage: Folder, results: list[Record]) -> ROCrate:

@@ -12,10 +12,11 @@ from opgd.replication.provenance import records
 from opgd.replication.provenance.plan import paths
 from opgd.replication.provenance.records import Record
 from opgd.replication.provenance.sources import content_hash
+from opgd.replication.settings.user_files import users_files
 from opgd.replication.workflow.launch import snakemake_command, snakemake_environment
 
 #: These describe the making of the other files, so they differ from run to run.
-SELF_DESCRIBING = ("results/report.html", "results/rides/source.json")
+SELF_DESCRIBING = ("results/report.html", "results/experiments.html", "results/rides/source.json")
 #: The jobs that need the raw rides. Without those, a rerun starts from their outputs.
 COUNTING = ("fetch_rides", "count_prices")
 
@@ -66,7 +67,7 @@ def _rerun(audit: Audit, results: list[Record], kept: tuple[str, ...], cores: in
     changes = dict(audit.changes)
     if audit.settings.config["rides"] == "auto" and "fetch_rides" in state.records and not kept:
         changes["rides"] = state.records["fetch_rides"]["rides"]  # not whichever is reachable today
-    if not state.builds_games and any(_has_users_game(audit, name) for name in targets):
+    if not state.builds_games and any(_has_users_code(audit, name) for name in targets):
         return ["the rerun was not started: it would run code from this folder. Add --trust"]
     # Beside this folder and with links to its contents, so that the user's relative paths hold.
     beside = folder.root.parent if os.access(folder.root.parent, os.W_OK) else None
@@ -103,9 +104,9 @@ def _rerun(audit: Audit, results: list[Record], kept: tuple[str, ...], cores: in
         ]
 
 
-def _has_users_game(audit: Audit, name: str) -> bool:
+def _has_users_code(audit: Audit, name: str) -> bool:
     """By today's rules, since a record may be false or out of date."""
     plan = audit.state.planned(name)
-    if plan is None or "file" in plan.settings.get("game", ()):
+    if plan is None or users_files(plan.settings):
         return plan is not None
-    return any(_has_users_game(audit, each) for each in paths(plan.inputs))
+    return any(_has_users_code(audit, each) for each in paths(plan.inputs))

@@ -32,7 +32,7 @@ def explain(audit: Audit, file: Path) -> dict[str, Any]:
         # A current step is rebuilt with the last run's settings, so that the rest stays current.
         overrides = record["overrides"] if problems else last
         command = rebuild_command(folder, record, overrides, lasting=False)
-        unchecked = state.unbuilt_games(record) if "game" in record else []
+        unchecked = state.unbuilt_games(record) if records.users_code(record) else []
         steps.append(record | {"command": command, "problems": problems, "unchecked": unchecked})
     return {
         "format": records.FORMAT,
@@ -55,13 +55,13 @@ def narrate(explanation: Mapping[str, Any]) -> str:
 def _entries(step: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield from (("PROBLEM", problem) for problem in step["problems"])
     yield from (("WARNING", warning) for warning in step["warnings"])
-    yield from (("game", f"{name}: not checked without --trust") for name in step["unchecked"])
+    yield from (("code", f"{name}: not checked without --trust") for name in step["unchecked"])
     for label, key in {"made": "outputs", "from": "inputs", "raw data": "data"}.items():
         yield from ((label, f"{path}  {digest[:12]}") for path, digest in step[key].items())
     for key, value in step["settings"].items():
         if value is not None:
             yield "setting", f"{key} = {json.dumps(value)}"
-    yield from ((key, json.dumps(step[key])) for key in ("seeds", "rides") if key in step)
+    yield from ((key, json.dumps(step[key])) for key in ("seeds", "rides", "tuned") if key in step)
     yield "code", f"{step['function']}, from {len(step['sources'])} hashed source files"
     if git := step["git"]:
         yield "commit", git["commit"] + ", with uncommitted changes" * git["dirty"]

@@ -1,53 +1,73 @@
-"""The table and figure of an experiment that a user added."""
+"""The step that writes the figure and the tables of an experiment that a user added."""
 
-import textwrap
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from opgd.replication.experiments.batches import curve_rows, read_summaries
+from opgd.comparison.summary import distinct
+from opgd.replication.experiments import summary_table
+from opgd.replication.experiments.batches import Batches, curve_rows, read_summaries
+from opgd.replication.experiments.figure import Line, draw
 from opgd.replication.locations import Paths
-from opgd.replication.outputs.colours import looks
-from opgd.replication.outputs.labels import literal
-from opgd.replication.outputs.style import ERROR_LABEL, new_figure, save
-from opgd.run.plotting import draw_band
-from opgd.tables import select, write_csv
+from opgd.replication.outputs.style import save
+from opgd.tables import Row, select, write_csv
 
-LABELS = {
-    "equilibrium": ERROR_LABEL,
-    "nearest equilibrium": f"{ERROR_LABEL}, to the nearest equilibrium",
-    "last action": r"Mean of $\|x^t - x^T\|^2$ (no known equilibrium)",
-}
+#: The columns of the curves' table that only a comparison has.
+OF_COMPARISONS = ("setting", "game", "metric")
 
 
 def present(
     summaries: Paths,
-    labels: Mapping[str, str],
+    batches: Paths,
+    labels: Mapping[str, Mapping[str, str]],
     learners: Mapping[str, str],
+    along: str | None,
+    seed: int,
+    resamples: int,
     table: Path,
+    summary: Paths,
     figure: Paths,
 ) -> Any:
-    """`labels` has the legend's entry for each run, and `learners` the class of its learner."""
-    rows, rides = [], None
-    drawing, (ax,) = new_figure(height=3.4)
-    for run, summary in read_summaries(summaries).items():
-        (experiment, series), curve = run.split("/"), summary["curve"]
-        origin = "equilibrium" if summary["from_equilibrium"] else "last action"
-        origin = "nearest equilibrium" if summary["several_equilibria"] else origin
-        rides = summary["rides"] or rides
-        own = curve_rows(curve, series=series, distance_from=origin)
-        label = f"{literal(textwrap.fill(labels[run], 32), series)}, {curve.seeds:,} seeds"
-        label += " (unstable)" * bool(summary["warning"])
-        draw_band(
-            ax,
-            select(own[:-1] if origin == "last action" else own),
-            label=label,
-            **looks(learners)[run],
+    """By run, `labels` has its series, label, setting, variant and stage, and `learners` the class
+    of its learner. `along` is None unless the experiment is a comparison.
+    """
+    found = read_summaries(summaries)
+    # A tuned run has the setting of the run that it chose.
+    names = {
+        run: {**own, "setting": labels[found.get(run, {}).get("tuned") or run]["setting"]}
+        for run, own in labels.items()
+    }
+    rows, lines = [], []
+    for run, own in found.items():
+        curve = _curve_rows(own, names[run], along or "iteration")
+        rows += curve
+        drawn = curve[:-1] if own["origin"] == "last action" else curve
+        lines.append(
+            Line(
+                *(names[run][key] for key in ("series", "label", "setting")),
+                panel=names[run]["variant"] if along else "",
+                learner=learners[run],
+                origin=own["origin"],
+                warns=bool(own["warning"]),
+                points=select(drawn) if drawn and own["curve"] else None,
+            )
         )
-        ax.set(ylabel=LABELS[origin], title=experiment)
-        notes = {"data": summary["rides"] or "simulated", "warning": summary["warning"]}
-        rows += [row | notes for row in own]
-    ax.set(xscale="log", yscale="log", xlabel="Iteration $t$")
-    drawing.legend(loc="outside right center")
-    write_csv(table, rows)
-    return save(drawing, figure, rides)
+    write_csv(table, rows, [name for name in rows[0] if along or name not in OF_COMPARISONS])
+    metric = rows[0]["metric"]
+    summary_table.write(summary, Batches(batches, seed, resamples), names, metric)
+    rides = next(filter(None, (own["rides"] for own in found.values())), None)
+    facts = {"metric": metric, "estimates": sorted({o["estimated"] for o in found.values()} - {""})}
+    return save(draw(lines, metric, along or "iteration"), figure, rides) | facts
+
+
+def _curve_rows(summary: Mapping[str, Any], names: Mapping[str, str], along: str) -> list[Row]:
+    """A run that diverged has one row, without numbers."""
+    first = {"series": names["series"], "setting": names["setting"], "game": names["variant"]}
+    first |= {"metric": summary["metric"], "distance_from": summary["origin"]}
+    notes = {"data": summary["rides"] or "simulated", "warning": summary["warning"]}
+    if (curve := summary["curve"]) is None:
+        return [first | dict.fromkeys((along, "mean", "lower", "upper", "seeds")) | notes]
+    counts = summary["samples"] if along == "samples" else curve.iterations
+    rows = curve_rows(replace(curve, iterations=counts), along, **first)
+    return [rows[place] | notes for place in distinct(counts)]

@@ -1,26 +1,29 @@
 """The step that runs one batch of seeds."""
 
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import opgd
-from opgd.arrays import Array
-from opgd.errors import InputError, NoEquilibriumError, OpgdError
+from opgd.comparison import metrics
+from opgd.errors import ConvergenceWarning, DivergenceError
 from opgd.game import Game
-from opgd.replication.settings.building import build, call_checked, hint, place
+from opgd.replication.experiments.players import Players
+from opgd.replication.experiments.reference import reference_points
+from opgd.replication.settings.building import call_checked, located, place
 from opgd.run.result import Result
-from opgd.run.simulation import log_grid, simulate
-from opgd.run.truth import Truth
+from opgd.run.simulation import simulate
+
+LARGEST = 1e150  # whose square can still be summed
 
 
 def simulate_batch(
     run: str,
     game: Mapping[str, Any],
     learner: Mapping[str, Any],
-    steps: int,
+    steps: int | None,
     seeds: Sequence[int],
     seed: int,
     stream: str,
@@ -29,109 +32,78 @@ def simulate_batch(
     measure: Mapping[str, Any] | None = None,
     reference: bool = True,
     demand: Sequence[Path] = (),
+    samples: int | None = None,
+    scoring: Mapping[str, Any] | None = None,
+    candidates: Mapping[str, Any] | None = None,
+    tuning: Sequence[Path] = (),
+    is_tuning: bool = False,
 ) -> dict[str, Any]:
     """Write the actions of the run "experiment/series" for the `seeds` [first, last].
 
-    `demand` holds the fitted demand of a rideshare game. The other arguments are the settings of
-    the same names.
+    `demand` holds the fitted demand of a rideshare game. A tuned run takes the learner of the best
+    of its `candidates`, whose batches are `tuning`. A user's run has a `scoring`: its `metric`, the
+    `length` that an estimated equilibrium must far exceed, and whether it `may_diverge`. The other
+    arguments are the settings of the same names.
     """
-    indices = range(seeds[0], seeds[1] + 1)
+    indices, scoring = range(seeds[0], seeds[1] + 1), scoring or {}
+    metric, length = scoring.get("metric", "error"), scoring.get("length")
     facts: dict[str, Any] = {
         "seeds": {"master": seed, "stream": stream, "first": seeds[0], "last": seeds[1]}
     }
+    arrays: dict[str, Any] = {"seeds": indices, "stream": stream, "metric": metric}
+    options = {"samples": samples, "seed": seed, "name": stream, "workers": 1, "progress": False}
+    options["record"] = metrics.recorded(steps or samples or 0, metric, points_per_decade)
 
-    def play(built: Game, chosen: Sequence[int]) -> Result:
-        method, recorded = build(learner), log_grid(steps, points_per_decade)
-        options = {"seed": seed, "name": stream, "record": recorded, "workers": 1}
+    def play(played: Game, method: Any, chosen: Sequence[int]) -> tuple[Result, Any]:
         measured = _measure(measure, method)
-        return simulate(built, method, steps, chosen, measure=measured, progress=False, **options)
+        result = simulate(played, method, steps, chosen, measure=measured, **options)
+        return result, None if metric == "error" else metrics.score(played, result, metric, None)
 
-    try:
-        if "file" in game:
-            played, results = _play_users_game(game, play, indices, [seed, *stream.encode()], facts)
-        else:
-            played = _built_in(game, demand, facts)
-            results = [play(played, indices)]
-    except OpgdError as error:
-        raise type(error)(f"{place(run)}: {error}") from error
+    with located(place(run)), warnings.catch_warnings():
+        if is_tuning:  # a poor setting is expected here, and its row in the table says so
+            warnings.simplefilter("ignore", ConvergenceWarning)
+        if candidates:
+            from opgd.replication.experiments.batches import best_run
+
+            arrays["tuned"] = best_run(tuning)
+            facts["tuned"] = learner = candidates[arrays["tuned"]]
+        players = Players(game, learner, demand, facts)
+        if metric == "regret":
+            found = metrics.equilibria_of(players.neutral_game(), metric, None, scoring["length"])
+            options["regret_from"] = None if found is None else found[0]
+        try:
+            arrays |= _joined(players.play(play, indices, [seed, *stream.encode()]), indices)
+        except ArithmeticError as error:  # a DivergenceError, or an overflow in the game
+            if not scoring.get("may_diverge"):
+                raise
+            arrays["diverged"] = str(error) or type(error).__name__
+            warnings.warn(f"it diverged: {error}", ConvergenceWarning, stacklevel=1)
+        if reference and metric == "error" and "actions" in arrays:
+            ends = arrays["actions"][:, -1]
+            arrays |= reference_points(players.neutral_game(), "file" in game, ends, length)
+    np.savez(batch, rides=facts.get("rides", ""), **arrays)
+    return facts | {"sources": players.sources()}
+
+
+def _joined(played: list[tuple[Result, Any]], indices: range) -> dict[str, Any]:
+    """The arrays of all the results, each of which comes with its scores or None."""
+    results, scores = zip(*played, strict=True)
     print(repr(results[-1]))
     doubts = {index: doubt for result in results for index, doubt in result.warnings.items()}
-    arrays: dict[str, Any] = {
-        "iterations": results[0].iterations,
+    arrays = {
+        # A learner in plain Python may spend its budget differently on each seed.
+        "iterations": np.max([result.iterations for result in results], axis=0),
+        "samples": np.max([result.samples for result in results], axis=0),
         "actions": np.concatenate([result.actions for result in results]),
-        "seeds": indices,
         "warnings": [doubts.get(index, "") for index in indices],
-        "stream": stream,
-        "rides": facts.get("rides", ""),
     }
-    if measure is not None:
+    if results[0].measures is not None:
         arrays["measures"] = np.concatenate([np.asarray(result.measures) for result in results])
-    if (
-        reference
-        and (targets := _targets(played, "file" in game, arrays["actions"][:, -1])) is not None
-    ):
-        arrays["equilibrium"] = targets[:, None]
-    np.savez(batch, **arrays)
-    return facts
-
-
-def _targets(game: Game, is_users: bool, ends: Array) -> Array | None:
-    """The equilibrium nearest to each seed's end; None if there is none to be found."""
-    if game.equilibrium is not None and not is_users:  # ours are tested, and solving takes time
-        return np.broadcast_to(game.equilibrium, ends.shape)
-    if game.equilibrium is None and game.response is None:
-        return None
-    try:
-        targets = (truth := Truth(game)).nearest(ends)
-    except NoEquilibriumError as error:
-        print(error)
-        return None
-    print(f"errors are measured from {truth.how}")
-    return targets
-
-
-def _built_in(spec: Mapping[str, Any], demand: Sequence[Path], facts: dict[str, Any]) -> Game:
-    """The game of that `name`; the other keys are its arguments."""
-    options = {key: value for key, value in spec.items() if key not in ("name", "reads")}
-    if spec["name"] == "rideshare":
-        from opgd.replication.rideshare.market import read_market
-
-        facts["rides"] = (market := read_market(demand[0])).data
-        return call_checked(market.demand.game, options)
-    if spec["name"] == "shopping":
-        from opgd.replication.rideshare.shopping_fit import read_fit
-
-        facts["rides"] = (fit := read_fit(demand[0])).data
-        return call_checked(fit.market.game, options)
-    if spec["name"] == "slipped":
-        from opgd.replication.experiments.slips import slipped
-
-        return call_checked(slipped, options)
-    known = [*dir(opgd.games), "rideshare", "shopping", "slipped"]
-    if spec["name"] not in known:
-        raise InputError(f"there is no game {spec['name']!r}{hint(spec['name'], known)}")
-    return call_checked(getattr(opgd.games, spec["name"]), options)
-
-
-def _play_users_game(
-    spec: Mapping[str, Any],
-    play: Callable[[Game, Sequence[int]], Result],
-    indices: range,
-    entropy: list[int],
-    facts: dict[str, Any],
-) -> tuple[Game, list[Result]]:
-    """Python code may draw from generators besides `rng`, so those are set anew for each seed."""
-    from opgd.replication.provenance.user_game import UserGame
-
-    user = UserGame(spec)
-    user.check_repeatable()
-    facts |= {"game": user.identity, "sources": user.sources}
-    results: list[Result] = []
-    for position, index in enumerate(indices):
-        if results and results[0].path == "compiled":
-            return user.game, [*results, play(user.game, indices[position:])]
-        results.append(play(user.for_seed([index, *entropy]), [index]))
-    return user.game, results
+    if scores[0] is not None:
+        arrays["scores"] = np.concatenate(scores)
+    if not np.abs(arrays.get("scores", arrays["actions"])).max() < LARGEST:
+        raise DivergenceError(f"{results[0].name} reached numbers too large to measure")
+    return arrays
 
 
 def _measure(spec: Mapping[str, Any] | None, learner: Any) -> Any:

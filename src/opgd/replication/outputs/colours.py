@@ -1,5 +1,6 @@
 """Each learner's colour, which it keeps in every figure."""
 
+import zlib
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +16,13 @@ LEARNERS: dict[str, tuple[str, Any]] = {
     "SGM": ("#000000", "-."),
     "DerivativeFree": ("#999933", "-."),
     "DFO": ("#AA4499", "-"),
+    "AdaptiveOPGD": ("#117733", "-"),
+    "RRM": ("#CC6677", ":"),
+    "TwoStage": ("#56B4E9", "--"),
+    "PerfGD": ("#8C510A", "-."),
 }
+#: For users' learners, which are to stand out, and for any other without a colour above.
+SPARE = "#E4002B", "#7B2FF7", "#00B8B8", "#F032E6", "#6BBF00", "#003F5C"
 OTHER_LEARNER = "#666666", "-"
 COMPANIES = "#CC79A7", "#56B4E9"
 #: For what is not a learner, such as the readings of a fit.
@@ -33,14 +40,27 @@ VARIANTS = [
 
 def looks(learners: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """The colour and dashes of each series in one panel, given the name of its learner's class."""
-    found, seen = {}, Counter[str]()
+    found, seen, own = {}, Counter[str](), _spare_colours(set(learners.values()) - {"", *LEARNERS})
     for series, learner in learners.items():
-        colour, dashes = LEARNERS.get(learner, OTHER_LEARNER)
+        colour, dashes = (
+            (own[learner], "-") if learner in own else LEARNERS.get(learner, OTHER_LEARNER)
+        )
         if seen[colour]:
             share, dashes = VARIANTS[(seen[colour] - 1) % len(VARIANTS)]
         found[series] = {"color": _blend(colour, share) if seen[colour] else colour}
         found[series]["linestyle"] = dashes
         seen[colour] += 1
+    return found
+
+
+def _spare_colours(names: set[str]) -> dict[str, str]:
+    """A name picks its colour, and takes the next one only if another in the figure has it."""
+    found: dict[str, str] = {}
+    for name in sorted(names):
+        first = zlib.crc32(name.encode()) % len(SPARE)
+        choices = [*SPARE[first:], *SPARE[:first]]
+        choices += [_blend(colour, share) for share in (-0.5, 0.5) for colour in choices]
+        found[name] = next((each for each in choices if each not in found.values()), choices[0])
     return found
 
 

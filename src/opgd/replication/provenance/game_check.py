@@ -1,4 +1,4 @@
-"""Whether a user's game, built today, is the one that a record describes."""
+"""Whether a user's game or learner, built today, is the one that a record describes."""
 
 import json
 import math
@@ -18,11 +18,11 @@ ROUNDING = 1e-9  # by which another processor's answers may differ
 
 
 def built_today(folder: Folder, arguments: str) -> dict[str, Any]:
-    """The identity of the `UserGame` with those JSON `arguments`, or `{"error": ...}`.
+    """The identity of the `UserCode` with that JSON noun and `arguments`, or `{"error": ...}`.
 
     It is built in a process of its own, since a user's file may change or end the one it runs in.
     """
-    script = PROJECT / "workflow" / "scripts" / "identify_game.py"
+    script = PROJECT / "workflow" / "scripts" / "identify_code.py"
     with tempfile.TemporaryDirectory() as scratch:
         answer = Path(scratch, "identity.json")
         run = subprocess.run(
@@ -39,11 +39,11 @@ def built_today(folder: Folder, arguments: str) -> dict[str, Any]:
     return {"error": run.stderr.strip().rpartition("\n")[2]}
 
 
-def differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
-    """`then` leaves out whatever differed between two builds of the same game."""
-    game = f"the game in {then['file']}"
+def differences(noun: str, then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    """`then` leaves out whatever differed between two builds of the same file."""
+    what = f"the {noun} in {then['file']}"
     if "error" in now:
-        yield f"{game} cannot be built: {now['error']}"
+        yield f"{what} cannot be built: {now['error']}"
         return
     changed = [name for name, digest in then["parts"].items() if now["parts"].get(name) != digest]
     changed = changed or [
@@ -52,10 +52,10 @@ def differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
         if not same_answers(numbers, now["answers"].get(name, []))
     ]
     if changed:
-        yield f"{game} changed, in its {' and '.join(changed)}"
+        yield f"{what} changed, in its {' and '.join(changed)}"
     for name, version in then["packages"].items():
         if (today := now["packages"].get(name)) != version:
-            yield f"{game} uses {name} {today}, not {version}"
+            yield f"{what} uses {name} {today}, not {version}"
 
 
 def same_answers(first: list[Any], second: list[Any]) -> bool:

@@ -23,6 +23,8 @@ FIELDS = {
     "overrides",
 }
 Record = dict[str, Any]
+#: The keys of a record that identify a user's code.
+USERS_CODE = ("game", "learner")
 
 
 def _from_format_1(record: Record) -> Record:
@@ -80,6 +82,11 @@ def read_last_run(folder: Folder) -> dict[str, Any]:
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{last_run_path(folder)} cannot be read: {error}") from None
+
+
+def users_code(record: Record) -> dict[str, Any]:
+    """The identities of the user's game and learner that the job ran, by those words."""
+    return {noun: record[noun] for noun in USERS_CODE if noun in record}
 
 
 def producers(records: Mapping[str, Record]) -> dict[str, Record]:

@@ -10,6 +10,7 @@ from opgd.replication.provenance import game_check, records
 from opgd.replication.provenance.plan import Plan, paths
 from opgd.replication.provenance.records import Record
 from opgd.replication.provenance.sources import content_hash
+from opgd.replication.settings.user_files import users_files
 
 MOST_CAUSES = 3  # in one message
 LONGEST_VALUE = 40
@@ -20,7 +21,7 @@ class Staleness:
 
     Args:
         planned: For a file's name, the job that today's rules would make it with, or None.
-        builds_games: Whether a user's game may be built, which runs the code in its file.
+        builds_games: Whether a user's game or learner may be built, which runs its code.
     """
 
     def __init__(
@@ -73,9 +74,11 @@ class Staleness:
         return [name for name in record["data"] if self.hash(name) is None]
 
     def unbuilt_games(self, record: Record) -> list[str]:
-        """The files of users' games that the job rests on, and that were not built to check it."""
+        """The files of users' code that the job rests on, and that was not run to check it."""
         steps = [] if self.builds_games else records.chain(record, self.by_output)
-        return sorted({step["game"]["file"] for step in steps if "game" in step})
+        return sorted(
+            {code["file"] for step in steps for code in records.users_code(step).values()}
+        )
 
     def _damage(self, record: Record) -> Iterator[str]:
         """What happened to the job's outputs since they were made."""
@@ -102,9 +105,11 @@ class Staleness:
         for job, digest in record.get("quotes", {}).items():
             if job not in self.records or records.quoted_digest(self.records[job]) != digest:
                 causes.append(f"the record of {job} changed")
-        if not causes and "game" in record and self.builds_games:
-            today = self._built(json.dumps([plan.settings["game"], record["game"]["skipped"]]))
-            causes += game_check.differences(record["game"], today)
+        for noun, then in records.users_code(record).items():
+            if not causes and self.builds_games:
+                spec = users_files(plan.settings)[noun]
+                today = self._built(json.dumps([noun, spec, then["skipped"]]))
+                causes += game_check.differences(noun, then, today)
         return causes
 
 

@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from opgd.replication.experiments.summary_table import HEADINGS
 from opgd.replication.locations import Folder
 from opgd.replication.provenance import records
 from opgd.replication.provenance.rebuild import rebuild_command
 from opgd.replication.report import settings
 from opgd.replication.report.typeset import caption
+from opgd.tables import read_csv
 
 MEDIA = {".png": "image/png", ".webp": "image/webp", ".pdf": "application/pdf", ".csv": "text/csv"}
+MEDIA |= {".md": "text/markdown", ".tex": "text/x-tex"}
 #: The tables behind a figure, unless they have its name.
 NUMBERS = dict.fromkeys(("figure1", "figure2", "side_by_side"), ("curves",)) | {
     "figure3": ("rideshare", "rideshare_seeds"),
@@ -43,9 +46,25 @@ class Exhibits:
         path = self.files[name]
         return f"data:{MEDIA[path.suffix]};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
-    def experiment(self, name: str) -> dict[str, Any]:
+    def experiments(self) -> list[dict[str, Any]]:
+        """Those of a user among the files, each with the rows of its summary."""
+        drawn = (name for name in self.files if name.startswith("figures/experiments/"))
+        return [self._experiment(Path(name).stem) for name in drawn if name.endswith(".png")]
+
+    def _experiment(self, name: str) -> dict[str, Any]:
         item = self.figure(f"experiments/{name}", "experiment")
-        return item | {"title": f"Experiment: {name}"}
+        made, summary = item["steps"][0], f"tables/experiments/{name}.summary"
+        return item | {
+            "title": f"Experiment: {name}",
+            "text": item["text"] + item["paragraphs"][made["metric"].capitalize()],
+            "quantity": HEADINGS[made["metric"]],
+            "estimates": made["estimates"],
+            "rows": read_csv(self.files[f"{summary}.csv"], text=["series", "setting", "game"]),
+            "downloads": [
+                *item["downloads"],
+                *(f"{summary}.{end}" for end in ("csv", "md", "tex")),
+            ],
+        }
 
     def figure(self, name: str, caption: str = "") -> dict[str, Any]:
         path = f"results/figures/{name}.png"

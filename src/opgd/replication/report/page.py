@@ -5,8 +5,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from opgd.replication.locations import Folder
 from opgd.replication.outputs.verdicts import VERDICTS
 from opgd.replication.paper.explanations import implied_demand_finding
@@ -15,11 +13,9 @@ from opgd.replication.provenance.rebuild import full_data_command
 from opgd.replication.report.exhibits import Exhibits
 from opgd.replication.report.opening import opening
 from opgd.replication.report.readings import readings
-from opgd.replication.report.typeset import number, typeset
+from opgd.replication.report.render import render
 from opgd.tables import read_csv
 
-HERE = Path(__file__).parent
-TEMPLATES = ("page.html", "frame.html", "parts.html", "page.css", "page.js")
 #: The paper's figures that each study bears on.
 BEARS_ON = {"horizon": "1", "bounds": "1", "readings": "12"} | dict.fromkeys(
     ("narang", "fit_quality", "audit", "shopping", "routes", "uncertainty"), "3"
@@ -67,7 +63,7 @@ def write(
         figures={
             path.stem: exhibits.figure(path.stem) for path in figures if path.suffix == ".png"
         },
-        experiments=[exhibits.experiment(p.stem) for p in experiments if p.suffix == ".png"],
+        experiments=exhibits.experiments(),
         studies=built,
         source=rides,
         full_data=full_data_command(folder, exhibits.overrides),
@@ -87,17 +83,3 @@ def _study(exhibits: Exhibits, conclusion: Path) -> dict[str, Any]:
         "conclusion": conclusion.read_text(encoding="utf-8").strip(),
         "bears_on": list(BEARS_ON.get(name, "")),
     }
-
-
-def render(template: str, users_names: list[str], **content: Any) -> str:
-    """`users_names` are printed as they are, whatever in them looks like a number or a formula."""
-    sources = {name: (HERE / name).read_text(encoding="utf-8") for name in TEMPLATES}
-    templates = jinja2.Environment(
-        loader=jinja2.DictLoader(sources),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"number": number, "typeset": lambda text: typeset(text, users_names)}
-    return templates.get_template(template).render(**content)

@@ -8,6 +8,7 @@ from markupsafe import Markup, escape
 
 from opgd.replication.provenance.records import Record
 from opgd.replication.report.typeset import typeset
+from opgd.replication.settings.user_files import users_learner
 
 #: These only pass on what the runs already say.
 REPEATED = {"panels", "learners", "labels", "games", "companies", "share", "figure3"}
@@ -34,18 +35,23 @@ def _run_of(step: Record) -> str:
 
 
 def runs(steps: list[Record]) -> dict[str, dict[str, Any]]:
-    """By run, its game, learner, steps and seeds."""
+    """By run, its game, learner, length and seeds."""
     found: dict[str, dict[str, Any]] = {}
-    for given in (step["settings"] for step in steps):
+    for step in steps:
+        given = step["settings"] | ({"learner": step["tuned"]} if "tuned" in step else {})
         found |= given.get("figure3", {})  # a study that repeats the figure's procedure
         if "run" in given:
             seeds = max(given["seeds"][1] + 1, found.get(given["run"], {}).get("seeds", 0))
             found[given["run"]] = given | {"seeds": seeds}
     return {
         run: {"game": written(given["game"]), "learner": written(given["learner"])}
-        | {"steps": f"{given['steps']:,}", "seeds": f"{given['seeds']:,}"}
+        | {"length": _length(given), "seeds": f"{given['seeds']:,}"}
         for run, given in found.items()
     }
+
+
+def _length(run: Mapping[str, Any]) -> str:
+    return f"{run['steps']:,} steps" if run["steps"] else f"{run['samples']:,} samples"
 
 
 def others(steps: list[Record]) -> dict[str, Markup]:
@@ -64,6 +70,8 @@ def written(value: Any, is_inner: bool = False) -> Markup:
     AGM, <code>step_size</code> (1/7)/<i>t</i><sup>3/4</sup>
     """
     if isinstance(value, Mapping):
+        if users := users_learner(value):
+            value = {**value, "learner": f"{users.get('name')} in {users.get('file')}"}
         if "scale" in value and value.keys() <= {"scale", "offset", "power"}:
             return _schedule(**value)
         names = [key for key in ("learner", "kind", "name") if isinstance(value.get(key), str)]

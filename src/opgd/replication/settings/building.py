@@ -1,12 +1,14 @@
 """Learners and their parts from the plain data of the settings."""
 
+import contextlib
 import difflib
 import importlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from opgd.errors import InputError
+from opgd.comparison.grids import with_settings
+from opgd.errors import InputError, OpgdError
 from opgd.learners import learner_class
 from opgd.schedules import PowerLaw
 
@@ -20,6 +22,8 @@ PARTS = dict.fromkeys(KERNELS, "opgd.estimators.kernels") | {
 def build(spec: Any) -> Any:
     """The object for a mapping: a `learner`, a `kind` of part, or else a `PowerLaw`.
 
+    A `learner` is a name or a class. A dotted key, as from a grid, sets a part of its setting.
+
     >>> build({"learner": "RSGM", "step_size": {"scale": 5, "offset": 10}})
     RSGM(step_size=PowerLaw(scale=5, offset=10, power=1.0), batch=1)
     """
@@ -27,7 +31,10 @@ def build(spec: Any) -> Any:
         return spec
     options = {name: build(value) for name, value in spec.items()}
     if "learner" in options:
-        return call_checked(learner_class(str(options.pop("learner"))), options)
+        named, dotted = options.pop("learner"), [name for name in options if "." in name]
+        parts = {name: options.pop(name) for name in dotted}
+        learner = named if isinstance(named, type) else learner_class(str(named))
+        return with_settings(call_checked(learner, options), parts)
     if "kind" not in options:
         return call_checked(PowerLaw, options)
     kind = str(options.pop("kind"))
@@ -61,3 +68,12 @@ def hint(name: Any, known: Any, cutoff: float = 0.6) -> str:
 def place(run: str) -> str:
     """The key under which the run "experiment/series" is set."""
     return "experiments." + run.replace("/", ".series.")
+
+
+@contextlib.contextmanager
+def located(where: str) -> Iterator[None]:
+    """Start the message of each of our errors with that key."""
+    try:
+        yield
+    except OpgdError as error:
+        raise type(error)(f"{where}: {error}") from error

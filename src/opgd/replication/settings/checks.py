@@ -5,7 +5,8 @@ from typing import Any
 
 from opgd.errors import InputError
 from opgd.replication.locations import Folder
-from opgd.replication.settings.building import build, hint, place
+from opgd.replication.settings.building import build, hint, located, place
+from opgd.replication.settings.user_files import users_files
 
 Runs = Mapping[str, Mapping[str, Any]]
 MOST_BATCHES = 10_000
@@ -46,25 +47,27 @@ def check_limits(runs: Runs) -> None:
             f"raise batch_size, or lower the seeds of {place(max(jobs, key=jobs.__getitem__))}"
         )
     for name, run in runs.items():
-        if run["steps"] * run["seeds"] > MOST_STEPS:
+        unit = "steps" if run["steps"] else "samples"
+        if run[unit] * run["seeds"] > MOST_STEPS:
             raise InputError(
-                f"{place(name)} has {run['steps']:,} steps for each of {run['seeds']:,} seeds, "
-                f"over the limit of {MOST_STEPS:,} steps in all"
+                f"{place(name)} has {run[unit]:,} {unit} for each of {run['seeds']:,} seeds, "
+                f"over the limit of {MOST_STEPS:,} {unit} in all"
             )
 
 
 def check_runs(runs: Runs, panels: Mapping[str, list[str]], folder: Folder) -> None:
-    """Build every learner, find every file, and see that the paper's series are there."""
+    """Build each of our learners, find every file, and see that the paper's series are there."""
     for name, run in runs.items():
-        try:
-            build(run["learner"])
-            if "file" in run["game"] and not folder.users_path(run["game"]["file"]).is_file():
-                raise InputError(f"the game file {run['game']['file']} does not exist")
-            for path in run["game"].get("reads", ()):
-                if not folder.users_path(path).exists():
-                    raise InputError(f"game.reads names {path}, which does not exist")
-        except InputError as error:
-            raise InputError(f"{place(name)}: {error}") from None
+        with located(place(name)):
+            users = users_files(run)
+            if "learner" not in users and not run["candidates"]:
+                build(run["learner"])
+            for noun, spec in ({"game": run["game"]} | users).items():
+                if "file" in spec and not folder.users_path(spec["file"]).is_file():
+                    raise InputError(f"the {noun} file {spec['file']} does not exist")
+                for path in spec.get("reads", ()):
+                    if not folder.users_path(path).exists():
+                        raise InputError(f"{noun}.reads names {path}, which does not exist")
     for panel, names in panels.items():
         _check_panel(runs, panel, names)
     if {name for name in runs if name.startswith("figure3/")} != FIGURE3_RUNS:
@@ -88,6 +91,8 @@ def _check_panel(runs: Runs, panel: str, names: list[str]) -> None:
     for name in names:
         if not runs.get(name, {}).get("reference"):
             raise InputError(f"panels.{panel} names {name}, which is no run with an error curve")
+        if runs[name]["samples"] or (runs[name]["scoring"] or {}).get("metric", "error") != "error":
+            raise InputError(f"panels.{panel} names {name}, so it needs steps and the metric error")
         if (series := name.split("/")[1]) in shown:
             raise InputError(f"panels.{panel} has two series named {series}; rename one")
         shown.append(series)

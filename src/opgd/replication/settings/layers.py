@@ -47,7 +47,8 @@ def merge(base: Any, changes: Any) -> Any:
     """Mappings are merged key by key, unless the change names another kind of thing."""
     if not isinstance(base, Mapping) or not isinstance(changes, Mapping):
         return copy.deepcopy(changes)
-    is_other_game = "file" in changes if "name" in base else "file" in base and "name" in changes
+    kinds = [each.keys() & {"file", "name"} for each in (base, changes)]  # a learner has both
+    is_other_game = len(kinds[0]) == 1 and bool(kinds[1] - kinds[0])
     if is_other_game or changes.get("kind", base.get("kind")) != base.get("kind"):
         return copy.deepcopy(changes)
     return {**base, **{key: merge(base.get(key), value) for key, value in changes.items()}}

@@ -29,6 +29,8 @@ def convert(value: Any, schema: Mapping[str, Any], keys: Keys = ()) -> Any:
     if isinstance(value, Mapping):
         others = schema.get("additionalProperties")
         known, others = schema.get("properties", {}), others or inherited
+        for pattern, own in schema.get("patternProperties", {}).items():
+            known = known | {key: own for key in value if re.search(pattern, str(key))}
         # JSON, in which records hold the settings, has only text as keys.
         for key in value if schema.get("arguments") else ():
             if type(key) is not str and NUMBER.fullmatch(str(key)):

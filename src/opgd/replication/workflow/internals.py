@@ -5,6 +5,7 @@ to decide by anything else. So our jobs are given a reason to run that looks onl
 """
 
 import contextlib
+import contextvars
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -16,11 +17,13 @@ from snakemake.iocontainers import Wildcards
 from snakemake.jobs import Reason
 
 from opgd.errors import InputError
-from opgd.replication.locations import PROJECT
+from opgd.replication.locations import PROJECT, Folder
 from opgd.replication.provenance.plan import Plan
 from opgd.replication.provenance.staleness import in_brief
 
 SCRIPT = (PROJECT / "workflow" / "scripts" / "step.py").resolve()
+#: An audit reads the Snakefile in an empty folder. This is the one with the user's files.
+AUDITED = contextvars.ContextVar[Folder | None]("audited", default=None)
 
 
 def _always(value: Callable[[], Any]) -> property:
@@ -150,7 +153,7 @@ def _plan(rule: Any, wildcards: dict[str, str]) -> Plan:
     return Plan.of_rule(rule.name, inputs, outputs, params, rule.expand_log(named))
 
 
-def read_snakefile(changes: Any) -> dict[str, Any]:
+def read_snakefile(changes: Any, folder: Folder) -> dict[str, Any]:
     """The Snakefile's globals under a user's changes. It runs no job and leaves no file."""
     from snakemake.api import SnakemakeApi
     from snakemake.settings import types
@@ -158,6 +161,7 @@ def read_snakefile(changes: Any) -> dict[str, Any]:
 
     quiet = types.OutputSettings(quiet={Quietness.ALL}, enable_file_logging=False)
     with contextlib.ExitStack() as stack:
+        stack.callback(AUDITED.reset, AUDITED.set(folder))
         empty = stack.enter_context(tempfile.TemporaryDirectory())
         stack.callback(os.environ.update, XDG_CACHE_HOME=os.environ.get("XDG_CACHE_HOME", ""))
         os.environ["XDG_CACHE_HOME"] = empty  # Snakemake needs one, and the home may be read-only

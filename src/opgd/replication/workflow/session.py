@@ -24,7 +24,7 @@ from opgd.replication.settings.checks import check_rides, check_runs
 from opgd.replication.settings.layers import flattened
 from opgd.replication.settings.resolve import Settings
 from opgd.replication.workflow import summary
-from opgd.replication.workflow.internals import Rules
+from opgd.replication.workflow.internals import AUDITED, Rules
 from opgd.replication.workflow.overrides import given_overrides
 
 _locked: set[Path] = set()  # each `use rule` of a module reads the Snakefile anew
@@ -48,8 +48,8 @@ class Session:
         with _plain_errors():
             self.rules = Rules(workflow)
             self.overrides = given_overrides(self.rules, config)
-            self.settings = Settings(flattened(self.overrides))
-        self.folder = Folder(self.rules.root)
+            self.folder = Folder(self.rules.root)
+            self.settings = Settings(flattened(self.overrides), AUDITED.get() or self.folder)
         self.staleness: Staleness | None = None
         self._jobs: list[str] = []
         self._rides_note: str | None = None  # why the download failed again in this run
@@ -72,7 +72,12 @@ class Session:
         if not self.rules.is_module and len(self.rules.workflow.configfiles) > self._config_files:
             late = self.rules.workflow.configfiles[self._config_files]
             raise InputError(f"`configfile: {late}` comes after the rules: move it above them")
-        config = self.settings.config
+        config, has_own = self.settings.config, bool(self.settings.own_experiments)
+        if self.rules.is_target("experiments") and not (has_own or self.rules.is_embedded):
+            raise InputError(
+                "the settings have no experiment of your own: name your file with --configfile, or "
+                "start one with `opgd init`"
+            )
         check_runs(self.settings.runs, config["panels"], self.folder)
         if self._read_folder().is_stale(summary.RIDES):
             check_rides(config["rides"], self.folder)
@@ -104,7 +109,7 @@ class Session:
         if self._jobs:
             self._note_run([plan.job for plan in self.rules.jobs().values()])
             if not self.rules.has_work:
-                for line in self._data_used():
+                for line in [*summary.reports(self.folder, self._jobs), *self._data_used()]:
                     print(line, file=sys.stderr)
 
     def _lock(self) -> None:

@@ -11,8 +11,10 @@ from opgd.replication.provenance.rebuild import full_data_command
 from opgd.replication.settings.layers import Overrides
 
 RIDES = "results/rides/source.json"
+REPORTS = {"write_report": "report.html", "report_experiments": "experiments.html"}  #: by job
 PLACES = {
     "report.html": "verdicts, figures and provenance in one page",
+    "experiments.html": "the report of your experiments",
     "figures": "each as PDF and PNG",
     "tables": "the numbers behind them",
     "logs": "one for each job",
@@ -42,12 +44,18 @@ def data_used(folder: Folder, overrides: Overrides, newer_note: str | None) -> l
     return lines
 
 
+def reports(folder: Folder, jobs: Sequence[str]) -> list[str]:
+    """Where the pages of those jobs are."""
+    return [f"The report is {folder.results / REPORTS[job]}" for job in jobs if job in REPORTS]
+
+
 def closing(folder: Folder, data: Sequence[str], jobs: Sequence[str]) -> str:
     lines = ["", f"Done. In {folder.root}:"]
+    unasked = [name for job, name in REPORTS.items() if job not in jobs]  # they may be stale
     lines += [
-        f"  results/{name:13}{text}"
+        f"  results/{name:18}{text}"
         for name, text in PLACES.items()
-        if (folder.results / name).exists()
+        if (folder.results / name).exists() and name not in unasked
     ]
     made = records.read_records(folder)[0]
     doubts = records.warnings_of(made[job] for job in jobs if job in made)
