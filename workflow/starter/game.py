@@ -14,4 +14,4 @@ def loss(i, x, z):
 
 
 def game(noise=1.0):
-    return opgd.Game([opgd.Box(1, 7)] * 2, response=sales, noise=noise, loss=loss)
+    return opgd.Game([opgd.Box(2, 8)] * 2, response=sales, noise=noise, loss=loss)

@@ -16,7 +16,10 @@ def can_start_slurm():
 @pytest.mark.skipif(not can_start_slurm(), reason="needs SLURM's daemons and root")
 def test_slurm_gives_the_same_bytes(built, project):
     shutil.rmtree(project / "results")
-    project.configure(batch_size=6)
+    project.opgd("init", ".")
+    probe = {"learner": {"file": "learner.py", "name": "Probe"}, "grid": {"step": [0.1, 0.4]}}
+    mine = {"game": {"file": "game.py"}, "samples": 200, "seeds": 2, "tune": 2}
+    project.configure(batch_size=6, experiments={"mine": mine | {"series": {"probe": probe}}})
     without_accounting = ["--slurm-no-account", "--slurm-status-command", "squeue"]
     impatient = [
         "--slurm-init-seconds-before-status-checks",
@@ -26,7 +29,7 @@ def test_slurm_gives_the_same_bytes(built, project):
     ]
     targets = ["results/figures/figure1.png", "results/figures/figure3.png"]
     command = project.snakemake(
-        *targets, "--profile", "profiles/slurm", *without_accounting, *impatient
+        *targets, "experiments", "--profile", "profiles/slurm", *without_accounting, *impatient
     )
     run = subprocess.run(
         [ROOT / "tests/cluster/with_slurm", sys.executable, "-m", *map(str, command)],
@@ -39,5 +42,8 @@ def test_slurm_gives_the_same_bytes(built, project):
     assert run.returncode == 0, run.stdout[-5000:]
     assert run.stdout.count("has been submitted with SLURM jobid") > 10
     assert set(targets) <= project.digests().keys()
-    assert project.digests().items() <= built.digests().items()
+    papers = {name: each for name, each in project.digests().items() if "experiments" not in name}
+    assert papers.items() <= built.digests().items()
+    stages = [row["stage"] for row in project.table("experiments/mine.summary")]
+    assert stages == ["tuning", "tuning", "final"]
     project.opgd("verify")

@@ -90,7 +90,7 @@ def test_a_users_game_gets_runs_figure_table_and_provenance(project):
     rows = project.table("experiments/cournot")
     assert rows[0]["distance_from"] == "equilibrium"
     assert float(rows[-1]["mean"]) < 0.01 * float(rows[0]["mean"])
-    assert project.table("experiments/mine")[0]["distance_from"] == "last action"
+    assert project.table("experiments/mine")[0]["distance_from"] == "estimated equilibrium"
     assert "cournot.py" in project.opgd("why", "results/figures/experiments/cournot.pdf")
     assert "Experiment: mine" in (project / "results/report.html").read_text(encoding="utf-8")
 

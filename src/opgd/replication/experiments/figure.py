@@ -60,7 +60,7 @@ def draw(lines: Sequence[Line], metric: str, along: str) -> Figure:
             style["markevery"] = (0.2 * number / len(styles), 0.2)
     columns = min(len(panels), 2 if len(panels) == 4 else 3)
     rows = -(-len(panels) // columns)
-    height = 3.2 if len(panels) == 1 else 2.3 * rows + 0.1 * len(styles) + 0.2
+    height = 3.2 if len(panels) == 1 else 2.3 * rows + 0.1 * len(styles) + 0.4
     figure, axes = new_figure(rows, columns, height, sharey=metric != "regret")
     entries = {}
     for ax, letter, (title, own) in zip(axes, "abcdefghijkl", panels.items(), strict=False):
@@ -77,12 +77,17 @@ def draw(lines: Sequence[Line], metric: str, along: str) -> Figure:
     _scale(axes[: len(panels)], shown, metric)
     for ax in axes[: len(panels) : columns]:
         ax.set_ylabel(_quantity(shown, metric, is_narrow=len(panels) > 1))
-    left_out = len(lines) - len(shown)
+    notes = [_seeds_note(shown)]
+    if left_out := len(lines) - len(shown):
+        notes.append(f"{left_out} more settings are in the table")
     figure.legend(
         *zip(*entries.values(), strict=True),
         loc="outside right center" if len(panels) == 1 else "outside upper center",
         ncols=1 if len(panels) == 1 else 2 if len(entries) > 3 else 3,
-        title=f"{left_out} more settings are in the table" if left_out else None,
+        title="\n".join(notes),
+        title_fontsize=7.5,
+        alignment="left" if len(panels) == 1 else "center",
+        borderpad=0.8,
         handlelength=3,
     )
     return figure
@@ -116,6 +121,12 @@ def _legend_entry(lines: list[Line]) -> str:
     if not any(line.points for line in lines):
         return f"{entry} (diverged)"
     return entry + " (warning)" * any(line.warns for line in lines)
+
+
+def _seeds_note(lines: list[Line]) -> str:
+    seeds = sorted({line.points["seeds"][0] for line in lines if line.points})
+    span = " to ".join(f"{count:,}" for count in dict.fromkeys(seeds[:1] + seeds[-1:]))
+    return f"Means of {span} seeds, 95% bands" if seeds else ""
 
 
 def _quantity(lines: list[Line], metric: str, is_narrow: bool) -> str:

@@ -1,9 +1,12 @@
 """The step that writes the figure and the tables of an experiment that a user added."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from opgd.comparison.summary import distinct
 from opgd.replication.experiments import summary_table
@@ -42,7 +45,7 @@ def present(
     for run, own in found.items():
         curve = _curve_rows(own, names[run], along or "iteration")
         rows += curve
-        drawn = curve[:-1] if own["origin"] == "last action" else curve
+        drawn = _worth_drawing(own, curve, along) if own["curve"] else []
         lines.append(
             Line(
                 *(names[run][key] for key in ("series", "label", "setting")),
@@ -50,7 +53,7 @@ def present(
                 learner=learners[run],
                 origin=own["origin"],
                 warns=bool(own["warning"]),
-                points=select(drawn) if drawn and own["curve"] else None,
+                points=select(drawn) if drawn else None,
             )
         )
     write_csv(table, rows, [name for name in rows[0] if along or name not in OF_COMPARISONS])
@@ -59,6 +62,16 @@ def present(
     rides = next(filter(None, (own["rides"] for own in found.values())), None)
     facts = {"metric": metric, "estimates": sorted({o["estimated"] for o in found.values()} - {""})}
     return save(draw(lines, metric, along or "iteration"), figure, rides) | facts
+
+
+def _worth_drawing(summary: Mapping[str, Any], rows: list[Row], along: str | None) -> list[Row]:
+    """While a learner waits for its batch nothing moves, so only its updates are joined."""
+    if along == "samples":
+        updates = summary["curve"].iterations[distinct(summary["samples"])]
+        has_moved = np.diff(updates, prepend=0) > 0
+        moved = [*itertools.compress(rows[:-1], has_moved), rows[-1]]
+        rows = moved if len(moved) > 1 else rows
+    return rows[:-1] if summary["origin"] == "last action" else rows  # its last is 0
 
 
 def _curve_rows(summary: Mapping[str, Any], names: Mapping[str, str], along: str) -> list[Row]:

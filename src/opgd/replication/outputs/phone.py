@@ -43,5 +43,9 @@ def _narrow_legend(figure: Figure, legend: Any) -> float:
     labels = [text.get_text() for text in legend.get_texts()]
     columns = 2 if max(map(len, labels), default=0) <= 22 else 1
     legend.remove()
-    figure.legend(legend.legend_handles, labels, loc="outside upper center", ncols=columns)
-    return 0.17 * -(-len(labels) // columns)
+    title = legend.get_title()
+    titled = {"title": title.get_text(), "title_fontsize": title.get_fontsize()}
+    figure.legend(
+        legend.legend_handles, labels, loc="outside upper center", ncols=columns, **titled
+    )
+    return 0.17 * (-(-len(labels) // columns) + len(title.get_text().splitlines()))

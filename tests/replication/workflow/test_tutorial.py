@@ -1,0 +1,45 @@
+"""The tutorial's shell blocks run as they stand, and its folder is then audited."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import browser
+import pytest
+from project import ROOT, Project, simulations
+
+BLOCKS = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.M | re.S)
+TABLE = "results/tables/experiments/prices.summary.tex"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_from_an_empty_folder_to_a_paper(tmp_path):
+    script = "\n".join(['opgd() { "$PYTHON" -m opgd "$@"; }', *BLOCKS])
+    environment = os.environ | {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT / "src")}
+    run = subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stdout[-2000:] + run.stderr[-3000:]
+    assert "results/experiments.html" in run.stderr.rpartition("Done. In")[2]
+    assert "paper.pdf (1 page" in run.stdout and "Overfull" not in run.stdout
+    project = Project(tmp_path / "pricing", ROOT)
+    assert not (project / "results/rides").exists()
+    *tuning, mirror, _, _ = project.table("experiments/prices.summary")
+    assert [row["seeds"] for row in (*tuning, mirror)] == ["4", "4", "4", "20"]
+    assert mirror["setting"] == min(tuning, key=lambda row: float(row["mean"]))["setting"]
+    assert float(mirror["mean"]) < 0.01 and "Mirror, step=" in (project / TABLE).read_text()
+
+    project.opgd("archive")
+    assert {"game.py", "mirror.py"} <= {*zipfile.ZipFile(project / "opgd-results.zip").namelist()}
+    shutil.copy(project / "config.yaml", project / "settings.yaml")
+    project.edit("mirror.py", "import opgd", "import opgd; open('ran', 'w')")
+    rerun = simulations(project.planned("experiments"))
+    assert len(rerun) == 4 and all(name.startswith("prices/mirror") for name in rerun)
+    assert not (project / "ran").exists()
+
+    with browser.opened(project / "results/experiments.html", tmp_path) as page:
+        assert "Mirror" in page.locator("table").first.inner_text()
+        browser.check(page, project / "results")
