@@ -63,9 +63,7 @@ def test_a_grid_applies_where_it_can_and_a_new_point_changes_no_other_run(runs):
 
 
 def test_each_game_is_tuned_on_other_seeds(runs):
-    found = runs(
-        "steps: 10, tune: 7, grid: {batch: [1, 2], game.noise: [1, 2]}, series: {a: {learner: RSGM}}"
-    )
+    found = runs("steps: 10, tune: 7, grid: {batch: [8, 9], game.noise: [1, 2]}, series: {a: {}}")
     final = found["a--game.noise_2"]
     assert (len(found), final["seeds"], final["stream"]) == (6, 5, "e")
     tried = [found[name[2:]] for name in final["candidates"]]

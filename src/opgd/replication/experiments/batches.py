@@ -1,6 +1,7 @@
 """Read the batches of seeds that make up runs, and summarise them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -95,16 +96,16 @@ class Batches:
             "nearest " * (not np.allclose(targets, targets[0], rtol=1e-4, atol=0)) + "equilibrium"
         )
 
-    def trial(self, run: str, *names: str) -> Trial:
+    def trial(self, run: str, *names: Any) -> Trial:
         """With only each seed's last value. `names` are a trial's first fields."""
         ends, doubts = [], list[str]()
         for batch in self.of(run):
             if "diverged" in batch:
-                return Trial(*names, note=str(batch["diverged"]))  # type: ignore[arg-type, misc]
+                return replace(Trial(*names), note=str(batch["diverged"]))
             ends.append(scores(batch)[:, -1:].copy())
             doubts += filter(None, batch["warnings"].tolist())
         found = {"values": np.concatenate(ends), "samples": self.counts(run, "samples")[-1:]}
-        return Trial(*names, **found, warnings=len(doubts), note=next(iter(doubts), ""))
+        return replace(Trial(*names), **found, warnings=len(doubts), note=next(iter(doubts), ""))
 
 
 def best_run(batches: Paths) -> str:

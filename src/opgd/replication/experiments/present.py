@@ -48,7 +48,9 @@ def present(
         drawn = _worth_drawing(own, curve, along) if own["curve"] else []
         lines.append(
             Line(
-                *(names[run][key] for key in ("series", "label", "setting")),
+                series=names[run]["series"],
+                label=names[run]["label"],
+                setting=names[run]["setting"],
                 panel=names[run]["variant"] if along else "",
                 learner=learners[run],
                 origin=own["origin"],

@@ -51,12 +51,14 @@ def simulate_batch(
         "seeds": {"master": seed, "stream": stream, "first": seeds[0], "last": seeds[1]}
     }
     arrays: dict[str, Any] = {"seeds": indices, "stream": stream, "metric": metric}
-    options = {"samples": samples, "seed": seed, "name": stream, "workers": 1, "progress": False}
+    options: dict[str, Any] = {"samples": samples, "seed": seed, "name": stream, "workers": 1}
     options["record"] = metrics.recorded(steps or samples or 0, metric, points_per_decade)
 
     def play(played: Game, method: Any, chosen: Sequence[int]) -> tuple[Result, Any]:
         measured = _measure(measure, method)
-        result = simulate(played, method, steps, chosen, measure=measured, **options)
+        result = simulate(
+            played, method, steps, chosen, measure=measured, progress=False, **options
+        )
         return result, None if metric == "error" else metrics.score(played, result, metric, None)
 
     with located(place(run)), warnings.catch_warnings():

@@ -12,7 +12,8 @@ from opgd.replication.locations import Paths
 from opgd.tables import Row
 
 HEADINGS = {"error": "Squared error", "gain": "Best-response gain", "regret": "Regret"}
-LONGEST_WORD = 22  # characters that fit the first column, which LaTeX breaks only at spaces
+#: The characters that fit the first column, which LaTeX breaks only at spaces.
+LONGEST_WORD, LONGEST_WIDE_WORD = 24, 12
 TEXT_SHARE = 0.3  # of a line of 345 points, the narrowest in common use
 
 
@@ -53,7 +54,12 @@ def _latex(rows: Sequence[Row], heading: str) -> str:
 def _method(row: Row) -> str:
     text = ", ".join(filter(None, (row["series"], row["setting"], row["game"])))
     text += f" ({row['status']})" * (row["status"] != "ok")
-    return " ".join(piece for word in text.split() for piece in textwrap.wrap(word, LONGEST_WORD))
+    return " ".join(piece for word in text.split() for piece in _pieces(word))
+
+
+def _pieces(word: str) -> list[str]:
+    is_wide = 3 * sum(letter.isupper() or letter in "mw" for letter in word) > len(word)
+    return textwrap.wrap(word, LONGEST_WIDE_WORD if is_wide else LONGEST_WORD)
 
 
 def with_limits(value: float | None, lower: float | None, upper: float | None) -> str:

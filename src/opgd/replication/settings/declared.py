@@ -16,7 +16,7 @@ def declared_settings(path: Path, name: str) -> set[str] | None:
     except (OSError, SyntaxError, ValueError):
         return None
     classes = {each.name: each for each in statements if isinstance(each, ast.ClassDef)}
-    imported = {}
+    imported: dict[str, str] = {}
     for each in statements:
         if isinstance(each, ast.Import | ast.ImportFrom):
             prefix = f"{each.module}." if isinstance(each, ast.ImportFrom) else ""
