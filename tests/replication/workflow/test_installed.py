@@ -57,6 +57,8 @@ def test_a_wheel_runs_the_workflow_with_a_read_only_install_and_home(built, chec
     with zipfile.ZipFile(user / "opgd-results.zip") as archive:
         packed = {name.removeprefix("opgd-archive/software/") for name in archive.namelist()}
     assert {"pyproject.toml", "Snakefile", "src/opgd/fields.py", "workflow/config.yaml"} <= packed
+    user.opgd("init", "new")
+    assert os.stat(user / "new/learner.py").st_mode & 0o200
     assert sorted(site.rglob("*")) == before
 
 

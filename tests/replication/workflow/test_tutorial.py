@@ -34,6 +34,8 @@ def test_from_an_empty_folder_to_a_paper(tmp_path):
 
     project.opgd("archive")
     assert {"game.py", "mirror.py"} <= {*zipfile.ZipFile(project / "opgd-results.zip").namelist()}
+    received = project.copy(tmp_path / "received").opgd("verify")
+    assert f"not checked: {TABLE} rests on the code in game.py, mirror.py" in received
     shutil.copy(project / "config.yaml", project / "settings.yaml")
     project.edit("mirror.py", "import opgd", "import opgd; open('ran', 'w')")
     rerun = simulations(project.planned("experiments"))

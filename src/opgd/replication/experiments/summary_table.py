@@ -13,7 +13,7 @@ from opgd.tables import Row
 
 HEADINGS = {"error": "Squared error", "gain": "Best-response gain", "regret": "Regret"}
 #: The characters that fit the first column, which LaTeX breaks only at spaces.
-LONGEST_WORD, LONGEST_WIDE_WORD = 24, 12
+LONGEST_WORD, LONGEST_WIDE_WORD = 24, 11
 TEXT_SHARE = 0.3  # of a line of 345 points, the narrowest in common use
 
 
