@@ -65,7 +65,7 @@ def test_more_seeds_compute_only_the_new_ones(project):
 
 
 def test_an_edited_learner_runs_as_freshly_compiled_code(built, project):
-    project.edit("src/opgd/learners/agm.py", "state.x[k] + state.pert", "state.x[k] - state.pert")
+    project.edit("src/opgd/learners/agm.py", "+ state.deviation[k]", "- state.deviation[k]")
     project.run("results/tables/curves.csv")
     pairs = zip(project.table("curves"), built.table("curves"), strict=True)
     assert {new["series"] for new, old in pairs if new != old} == {"agm"}
