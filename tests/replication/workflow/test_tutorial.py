@@ -30,7 +30,8 @@ def test_from_an_empty_folder_to_a_paper(tmp_path):
     *tuning, mirror, _, _ = project.table("experiments/prices.summary")
     assert [row["seeds"] for row in (*tuning, mirror)] == ["4", "4", "4", "20"]
     assert mirror["setting"] == min(tuning, key=lambda row: float(row["mean"]))["setting"]
-    assert float(mirror["mean"]) < 0.01 and "Mirror, step=" in (project / TABLE).read_text()
+    assert float(mirror["mean"]) < 0.01
+    assert all(name in (project / TABLE).read_text() for name in ("Mirror, step=", "AdaptiveOPGD"))
 
     project.opgd("archive")
     assert {"game.py", "mirror.py"} <= {*zipfile.ZipFile(project / "opgd-results.zip").namelist()}

@@ -62,6 +62,7 @@ def draw(lines: Sequence[Line], metric: str, along: str) -> Figure:
     rows = -(-len(panels) // columns)
     height = 3.2 if len(panels) == 1 else 2.3 * rows + 0.1 * len(styles) + 0.4
     figure, axes = new_figure(rows, columns, height, sharey=metric != "regret")
+    figure.set_layout_engine("constrained", w_pad=0.08)  # sets the legend off from the axes
     entries = {}
     for ax, letter, (title, own) in zip(axes, "abcdefghijkl", panels.items(), strict=False):
         for line in own:
@@ -87,7 +88,6 @@ def draw(lines: Sequence[Line], metric: str, along: str) -> Figure:
         title="\n".join(notes),
         title_fontsize=7.5,
         alignment="left" if len(panels) == 1 else "center",
-        borderpad=0.8,
         handlelength=3,
     )
     return figure

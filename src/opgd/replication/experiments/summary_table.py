@@ -1,7 +1,6 @@
 """Where each setting of a user's experiment ends, as CSV, Markdown and LaTeX."""
 
 import math
-import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,8 +11,7 @@ from opgd.replication.locations import Paths
 from opgd.tables import Row
 
 HEADINGS = {"error": "Squared error", "gain": "Best-response gain", "regret": "Regret"}
-#: The characters that fit the first column, which LaTeX breaks only at spaces.
-LONGEST_WORD, LONGEST_WIDE_WORD = 24, 11
+WIDEST_WORD = 24  # small letters that fit the first column, which LaTeX breaks only at spaces
 TEXT_SHARE = 0.3  # of a line of 345 points, the narrowest in common use
 
 
@@ -28,7 +26,8 @@ def write(paths: Paths, read: Batches, names: Mapping[str, Mapping[str, str]], m
     for run in trials.keys() - by_run.keys():
         blank = dict.fromkeys(summary.NUMBERS[2:]) | {"status": "no known equilibrium"}
         by_run[run] = summary.summary([trials[run]], read.resamples)[0] | blank
-    rows = [by_run[run] for run in trials]
+    games = list(dict.fromkeys(trial.game for trial in trials.values()))
+    rows = sorted((by_run[run] for run in trials), key=lambda row: games.index(row["game"]))
     for path in map(Path, paths):
         final, columns = summary.printed(rows)
         if path.suffix == ".tex":
@@ -58,8 +57,13 @@ def _method(row: Row) -> str:
 
 
 def _pieces(word: str) -> list[str]:
-    is_wide = 3 * sum(letter.isupper() or letter in "mw" for letter in word) > len(word)
-    return textwrap.wrap(word, LONGEST_WIDE_WORD if is_wide else LONGEST_WORD)
+    pieces, width = [""], 0.0
+    for letter in word:
+        own = 2.2 if letter in "MW" else 1.7 if letter.isupper() or letter in "mw" else 1
+        if (width := width + own) > WIDEST_WORD:
+            pieces, width = [*pieces, ""], own
+        pieces[-1] += letter
+    return pieces
 
 
 def with_limits(value: float | None, lower: float | None, upper: float | None) -> str:

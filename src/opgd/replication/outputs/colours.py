@@ -22,7 +22,7 @@ LEARNERS: dict[str, tuple[str, Any]] = {
     "PerfGD": ("#8C510A", "-."),
 }
 #: For users' learners, which are to stand out, and for any other without a colour above.
-SPARE = "#E4002B", "#7B2FF7", "#00B8B8", "#F032E6", "#003F5C"
+SPARE = "#E4002B", "#7B2FF7", "#00B8B8", "#F032E6"
 OTHER_LEARNER = "#666666", "-"
 COMPANIES = "#CC79A7", "#56B4E9"
 #: For what is not a learner, such as the readings of a fit.
