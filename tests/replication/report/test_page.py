@@ -121,4 +121,4 @@ def test_a_users_experiment_and_rides_are_reported(project, tmp_path):
         check(page, project / "results")
         opening = page.locator(".opening").text_content()
         assert f"{float(nash[0]['price']):.2f} for {companies[0]}" in opening
-        assert page.get_by_role("link", name="summary.csv").count() == 1
+        assert page.get_by_role("link", name="summary.csv", exact=True).count() == 1
