@@ -96,7 +96,12 @@ def two_stage_linear():
 def cases() -> Iterator[Case]:
     linear, classifier = opgd.games.linear(), opgd.games.strategic_classification()
     case = "a plain-Python learner, batches of 100"
-    yield case, "NumPy loop over samples", per_seed(linear, Descent(), 20), seconds(descent_over_samples)
+    yield (
+        case,
+        "NumPy loop over samples",
+        per_seed(linear, Descent(), 20),
+        seconds(descent_over_samples),
+    )
     ours = per_seed(linear, opgd.PerfGD(step_size=opgd.PowerLaw(1, 1)), 100)
     yield "PerfGD, linear game", VECTORISED, ours, seconds(perf_gd)
     once = opgd.TwoStage(batch=SAMPLES)

@@ -133,7 +133,8 @@ def test_it_stays_in_the_explorations_range_and_says_when_that_stops_it():
     online = opgd.Online(game)
     with pytest.warns(opgd.ConvergenceWarning, match="end of the exploration's range"):
         for _ in range(9):
-            assert 1 <= (asked := online.ask()).min() < asked.max() <= 3
+            asked = online.ask()
+            assert 1 <= asked.min() < asked.max() <= 3
             online.tell(8 - asked)
     assert online.interval()[1] >= 4
 

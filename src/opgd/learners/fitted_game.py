@@ -117,7 +117,7 @@ def solve(
 
 
 def _affine_step(matrix: Array, push: Array, project: Field) -> tuple[Array, Array]:
-    """The s at which the sets hold back the field `matrix` s + `push`, and its derivative in `push`.
+    """The s at which the sets hold back the field `matrix` s + `push`, and ds/d`push`.
 
     Newton's method finds it once it knows which bounds hold. Where it does not improve, some
     extragradient steps do.

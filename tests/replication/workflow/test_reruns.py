@@ -65,7 +65,7 @@ def test_more_seeds_compute_only_the_new_ones(project):
 
 
 def test_an_edited_learner_runs_as_freshly_compiled_code(built, project):
-    project.edit("src/opgd/learners/agm.py", "state.x[k] + state.pert", "state.x[k] - state.pert")
+    project.edit("src/opgd/learners/agm.py", "+ state.deviation[k]", "- state.deviation[k]")
     project.run("results/tables/curves.csv")
     pairs = zip(project.table("curves"), built.table("curves"), strict=True)
     assert {new["series"] for new, old in pairs if new != old} == {"agm"}
@@ -90,7 +90,7 @@ def test_a_users_game_gets_runs_figure_table_and_provenance(project):
     rows = project.table("experiments/cournot")
     assert rows[0]["distance_from"] == "equilibrium"
     assert float(rows[-1]["mean"]) < 0.01 * float(rows[0]["mean"])
-    assert project.table("experiments/mine")[0]["distance_from"] == "last action"
+    assert project.table("experiments/mine")[0]["distance_from"] == "estimated equilibrium"
     assert "cournot.py" in project.opgd("why", "results/figures/experiments/cournot.pdf")
     assert "Experiment: mine" in (project / "results/report.html").read_text(encoding="utf-8")
 

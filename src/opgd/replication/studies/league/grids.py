@@ -53,9 +53,10 @@ def tuned(game: Game, samples: int, papers_kernel: Learner | None) -> dict[str, 
     plain, few = steps((0.7, 1, 1.5, 3), (10, 100, 1000)), steps((1, 3), (10, 500))
     radii = [_short(share * width) for share in (0.05, 0.15, 0.45)]
     blind = {"step_size": steps((0.1, 1), (100, 10_000)), "radius": radii}
-    grids: dict[str, Any] = dict.fromkeys(("LinearOPGD", "AffineOPGD", "SGM"), {"step_size": plain})
-    grids |= dict.fromkeys(("DFO", "DerivativeFree"), blind)
-    grids |= {
+    grids: dict[str, Any] = {
+        **{name: {"step_size": plain} for name in ("LinearOPGD", "AffineOPGD", "SGM")},
+        "DFO": blind,
+        "DerivativeFree": blind,
         "KernelOPGD": {"step_size": few},
         "BanditOPGD": {"first_order.step_size": few},
         "AGM": {
