@@ -48,7 +48,7 @@ def summary(trials: Sequence[Trial], resamples: int = 2000, seed: int = 0) -> li
         if trial.values is not None:
             ends, status = (
                 trial.values[:, -1],
-                f"{trial.warnings} seeds warn" if trial.warnings else "ok",
+                f"{trial.warnings} of the seeds in doubt" if trial.warnings else "ok",
             )
             row |= {"seeds": len(ends), "samples": int(trial.samples[-1])}
             row |= dict(zip(NUMBERS[2:5], _estimate(ends, resamples, seed), strict=True))
