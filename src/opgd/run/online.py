@@ -99,7 +99,7 @@ class Online:
         """The joint actions to deploy in order, one in each row. They stand until `tell`.
 
         The paper's OPGD learners ask for agent 0's exploration point, agent 1's, and so on, and
-        last for the current action.
+        last for the played action.
         """
         return self._live.ask()
 
