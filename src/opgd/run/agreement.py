@@ -34,14 +34,17 @@ def rehearse(engine: Engine, advance: Callable[..., int]) -> None:
     compare(engine, advance, np.array([engine.game.trial_point(rng) for _ in range(REHEARSALS)]))
 
 
-def visited(actions: Array, steps: int) -> Array:
-    """Which of the recorded actions to check: half are ends of seeds, and half lie on the way."""
+def visited(actions: Array, last_played: Array, steps: int) -> Array:
+    """Which actions to check: half are the last that seeds played, and half lie on the way.
+
+    A recorded action may be an average, which never reaches a bound that the learner plays.
+    """
     seeds, rows, size = actions.shape
     count = LEAST_CHECKS + seeds * steps // STEPS_FOR_A_CHECK
     ends = np.linspace(0, seeds - 1, min(seeds, count // 2)).astype(int)
     on_the_way = np.arange(min(count - len(ends), seeds * (rows - 1)))
     row = np.linspace(rows - 2, 0, len(on_the_way)).astype(int)
-    return np.vstack([actions[ends, -1], actions[on_the_way % seeds, row].reshape(-1, size)])
+    return np.vstack([last_played[ends], actions[on_the_way % seeds, row].reshape(-1, size)])
 
 
 def compare(engine: Engine, advance: Callable[..., int], actions: Array) -> None:

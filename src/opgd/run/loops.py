@@ -17,6 +17,18 @@ from opgd.run.state import new_memory
 from opgd.run.streams import generator
 
 
+class _Record(np.record):
+    """A record whose fields hide NumPy's attributes of the same name, such as `data`."""
+
+    def __getattribute__(self, name: str) -> Any:
+        is_field = name in (np.void.__getattribute__(self, "dtype").names or ())
+        if not is_field:
+            return super().__getattribute__(name)
+        value = np.void.__getitem__(self, name)
+        is_nested = value.dtype.names is not None
+        return value.view((_Record, value.dtype)) if is_nested else value
+
+
 def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array], None]]:
     """`advance(states, memory, rng, t, stops, out, trace)`, wholly in machine code, and
     `check(actions)`, to call afterwards, which raises likewise if Python differs there.
@@ -77,9 +89,10 @@ def compiled_learner(engine: Engine) -> Callable[[Any], tuple[Function, Function
         update(states[0], borrow(memory), t)
 
     if numba.config.DISABLE_JIT:  # a record, unlike a view, also takes numbers that are assigned
+        kind = np.dtype((_Record, engine.first_state.dtype))
         return lambda states: (
-            lambda state, *rest: engine.begin(engine.draw)(states.view(np.recarray)[0], *rest),
-            lambda state, *rest: update(states.view(np.recarray)[0], *rest),
+            lambda state, *rest: engine.begin(engine.draw)(states.view(kind)[0], *rest),
+            lambda state, *rest: update(states.view(kind)[0], *rest),
         )
     try:
         call_first = compiled(

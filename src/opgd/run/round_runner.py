@@ -52,6 +52,7 @@ class RoundRunner(Runner):
         rounds, seeds, stops = self.rounds, self.seeds, self.seeds.stops.tolist()
         (run, rng), chain, row, regret = self._start(rounds, seeds, index), None, 0, 0.0
         counter = self.counter and self.counter.new(seeds.seed, seeds.name, index)
+        self.last_played[position] = run.x
         while not self.stop[0]:
             now = run.samples if self.by_samples else run.t - 1
             actions = rounds.ask(run) if now < stops[-1] else None
@@ -71,7 +72,7 @@ class RoundRunner(Runner):
                 x = actions[np.isfinite(data).all(axis=(1, 2)).argmin()]
                 raise DivergenceError(f"the game's data is not finite at x = {x}")
             regret = counter(actions) if counter else 0.0
-            chain = data[-1].copy()
+            chain, self.last_played[position] = data[-1].copy(), actions[-1]
             rounds.tell(run, actions, data)
             self.done[worker] += cost
             report()

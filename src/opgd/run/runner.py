@@ -53,6 +53,7 @@ class Runner(ABC):
         self.game, self.seeds, self.is_compiled = game, seeds, is_compiled
         self.steps, self.shape = int(seeds.stops[-1]), (len(seeds.indices), len(seeds.stops))
         self.actions = shared((*self.shape, game.size))
+        self.last_played = shared((len(seeds.indices), game.size))
         self.measures = None
         if seeds.measure is not None:
             self.measures = shared((*self.shape, *np.shape(seeds.measure(example))))

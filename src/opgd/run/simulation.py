@@ -206,7 +206,8 @@ def _in_python(game: Game, new: Callable[[], R], workers: int, progress: bool | 
     # Probing advances such a simulator, so it is probed however many workers there are.
     if game.draws_only_from_rng() and min(workers, len(runner.actions)) > 1 and can_fork:
         with contextlib.suppress(SharedDrawsError):
-            if game.draws_only_from_rng(visited(runner.run_all(workers, progress).actions, 0)):
+            runner.run_all(workers, progress)
+            if game.draws_only_from_rng(visited(runner.actions, runner.last_played, 0)):
                 return runner
         runner = new()
     return runner.run_all(1, progress)

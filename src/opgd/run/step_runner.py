@@ -92,6 +92,7 @@ class StepRunner(Runner):
             self.done[worker] += t - before
             row = end
             report()
+        self.last_played[position] = state.played[0] if t else state.x
         self.last, self._stride = (states, memory, rng), stride
         return str(diagnosis.doubt(engine, state, t, f"seed {index}") or "")
 
@@ -115,7 +116,7 @@ def run_compiled(engine: Engine, seeds: Seeds, workers: int, progress: bool | No
     except StepError as error:
         failed = error
     else:
-        check(visited(runner.actions, runner.steps))
+        check(visited(runner.actions, runner.last_played, runner.steps))
         return runner
     # Take that one step in Python, which raises its own error at once if there is one.
     before = Seeds([failed.index], seeds.seed, seeds.name, np.array([failed.step - 1]), None)
