@@ -42,6 +42,8 @@ class Rows:
         game, table = self.game, np.zeros((1, 1))
         examples = {"answers": (np.zeros((1, 1, 1)), table, table, table, _stream())}
         examples |= dict.fromkeys(("losses", "gradients"), (table, table, table, table, 0))  # type: ignore[arg-type]
+        if game.exploration is not None:
+            examples["explored"] = (table, table, table, table, _stream())
         for name, example in examples.items():
             try:
                 if name == "answers" and game.draw_batch is not None:
@@ -61,6 +63,13 @@ class Rows:
         out = np.zeros((len(actions), game.agents, game.data_size))
         before = game.initial_data if before is None else before
         return self._fill("answers", out, _copy(actions), _copy(before), _copy(game.noise), rng)
+
+    def explored(self, rng: Generator, count: int) -> Array:
+        """That many draws from the game's exploration distribution, in rows."""
+        out, unused = np.zeros((count, self.game.size)), np.zeros((1, 1))
+        if "explored" in self._compiled:
+            return self._fill("explored", out, unused, unused, unused, rng)
+        return np.reshape([self.game.explore(rng) for _ in range(count)], out.shape)
 
     def losses(self, i: int, actions: Array, data: Array, shifts: Array) -> Array:
         """For each row of `actions` and `data`, agent i's mean loss over the `shifts` of z."""
@@ -93,28 +102,19 @@ class Rows:
         return out
 
     def _compare(self, name: str, out: Array, actions: Array, *rest: Any) -> None:
-        found, is_draw = [], name == "answers"
+        found, is_draw = [], name in ("answers", "explored")
         for call, extra in (
             (self._compiled[name], self._extra),
             (self._loops[name], self.game.extra),
         ):
             found.append(np.zeros_like(out[:COMPARED]))
             last = _stream() if is_draw else rest[2]
+            shifts = rest[1] if is_draw else rest[1][:COMPARED]
             with np.errstate(all="ignore"):
-                call(
-                    (
-                        found[-1],
-                        actions,
-                        rest[0],
-                        rest[1] if is_draw else rest[1][:COMPARED],
-                        last,
-                        extra,
-                    )
-                )
+                call((found[-1], actions, rest[0], shifts, last, extra))
         # Differences of a loss lose most of its digits.
-        slack = (1e-3 if name == "gradients" else 1e-6) * np.abs(np.nan_to_num(found[1])).max(
-            initial=0
-        )
+        size = np.abs(np.nan_to_num(found[1])).max(initial=0)
+        slack = (1e-3 if name == "gradients" else 1e-6) * size
         if not np.allclose(found[0], found[1], 0, slack, equal_nan=True):
             raise DisagreementError(
                 f"compiled code gave other {name} than Python at x = {actions[0]}"
@@ -133,6 +133,13 @@ def _stream() -> Generator:
 def _loops(game: Game) -> dict[str, Function]:
     calls, is_chain = game.calls, game.transition is not None
     sample_all, loss, gradients = calls.sample_all, calls.loss, calls.gradients
+    explore = calls.explore
+
+    @unchecked
+    def explored(arguments: Any) -> None:
+        out, stream = arguments[0], borrow(arguments[4])
+        for k in range(len(out)):
+            explore(out[k], stream)
 
     @unchecked
     def answers(arguments: Any) -> None:
@@ -167,4 +174,4 @@ def _loops(game: Game) -> dict[str, Function]:
                 for r in range(len(both)):
                     out[k, r] += share * both[r]
 
-    return {"answers": answers, "losses": losses, "gradients": slopes}
+    return {"explored": explored, "answers": answers, "losses": losses, "gradients": slopes}

@@ -35,6 +35,8 @@ class GameView:
         self.curved = [(each, part) for each, part in parts if not isinstance(each, Box)]
         self._no_shift = np.zeros((1, game.data_size))
         self._slack = 1e-8 * np.nan_to_num(np.maximum(abs(self.low), abs(self.high)), posinf=1)
+        #: The finite values that every coordinate allows.
+        self._common = np.nan_to_num([self.low.max(), self.high.min()]).tolist()
 
     def project(self, actions: Any) -> Array:
         """The nearest feasible joint actions."""
@@ -47,8 +49,12 @@ class GameView:
         return nearest
 
     def first_outside(self, actions: Array) -> Array | None:
-        """The first of the rows that is not feasible up to rounding."""
+        """The first of the rows that is not finite, or not feasible up to rounding."""
+        least, most = self._common
+        if not self.curved and least <= actions.min() and actions.max() <= most:
+            return None
         is_inside = (actions >= self.low - self._slack) & (actions <= self.high + self._slack)
+        is_inside &= np.isfinite(actions)
         if is_inside.all() and not self.curved:
             return None
         is_off = ~is_inside.all(axis=1)
@@ -66,7 +72,7 @@ class GameView:
         """That many draws from the game's exploration distribution, projected on the sets."""
         if self._game.exploration is None and self._game.bounded and not self.curved:
             return self.low + (self.high - self.low) * rng.random((count, self.size))
-        return self.project(np.array([self._game.explore(rng) for _ in range(count)]))
+        return self.project(self._rows.explored(rng, count))
 
     @cached_property
     def range(self) -> tuple[Array, Array]:
@@ -105,8 +111,9 @@ class GameView:
     def _aligned(self, i: int, actions: Any, data: Any, shifts: Any) -> tuple[Array, Array, Array]:
         if self._game.loss is None:
             raise InputError("this learner needs the loss: give Game(loss=...)")
-        x, z = np.atleast_2d(actions), np.asarray(data)
-        z = z.reshape(-1, 1) if self.data_size == 1 and z.ndim < 2 else np.atleast_2d(z)
+        x, z = np.asarray(actions), np.asarray(data)
+        x = x.reshape(1, -1) if x.ndim < 2 else x
+        z = z if z.ndim >= 2 else z.reshape((-1, 1) if self.data_size == 1 else (1, -1))
         shifts = self._no_shift if shifts is None else shifts
         fits = x.shape[1:] == (self.size,) and z.shape[1:] == shifts.shape[1:] == (self.data_size,)
         if not (

@@ -106,9 +106,9 @@ class Rounds:
         self._require_feasible(run.x[None], f"{self.name} set run.x to", run)
 
     def _require_feasible(self, actions: Array, what: str, run: Run) -> None:
-        if not np.isfinite(actions).all():
-            raise DivergenceError(f"{what} an action that is not finite, in round {run.t}")
         if (outside := self.view.first_outside(actions)) is not None:
+            if not np.isfinite(actions).all():
+                raise DivergenceError(f"{what} an action that is not finite, in round {run.t}")
             raise LearnerError(
                 f"{what} {outside} in round {run.t}, which lies outside the action sets: pass it "
                 "through run.game.project"
