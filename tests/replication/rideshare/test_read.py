@@ -174,7 +174,7 @@ def test_another_city(count):
     columns = {"source": "из", "destination": "в", "company": "фирма", "price": "цена"}
     counts, _ = count(
         content,
-        market | {"price_high": 2000},
+        market | {"price_high": 2000, "price_step": 5},
         columns=columns,
         encoding="cp1251",
         separator=":",

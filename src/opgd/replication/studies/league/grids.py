@@ -50,9 +50,11 @@ def tuned(game: Game, samples: int, papers_kernel: Learner | None) -> dict[str, 
             for offset in offsets
         ]
 
-    plain, few = steps((0.7, 1, 1.5, 3), (10, 100, 1000)), steps((1, 3), (10, 500))
+    # Far from the equilibrium a game may be much flatter, which long or self-scaling steps suit.
+    far = [*steps((30, 300), (10,)), None]
+    plain, few = steps((0.7, 1.5, 3), (10, 100, 1000)) + far, steps((1, 3), (100,)) + far
     radii = [_short(share * width) for share in (0.05, 0.15, 0.45)]
-    blind = {"step_size": steps((0.1, 1), (100, 10_000)), "radius": radii}
+    blind = {"step_size": [*steps((0.1, 1), (100, 10_000)), None], "radius": radii}
     grids: dict[str, Any] = {
         **{name: {"step_size": plain} for name in ("LinearOPGD", "AffineOPGD", "SGM")},
         "DFO": blind,
@@ -64,7 +66,7 @@ def tuned(game: Game, samples: int, papers_kernel: Learner | None) -> dict[str, 
             "perturbation": [_short(s * width) for s in (0.02, 0.05, 0.15, 0.4)],
         },
         "PerfGD": {
-            "step_size": [*steps((1, 3), (1,)), _short(0.1 / greatest)],
+            "step_size": [*steps((1, 3), (1,)), _short(0.1 / greatest), None],
             "batch": [5, 30, 200, 1000],
         },
         "TwoStage": {"base_share": [0.1, 0.25, 0.5, 0.75]},
