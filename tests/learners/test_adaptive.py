@@ -174,3 +174,11 @@ def test_a_black_box_has_errors_too():
     assert result.equilibria == pytest.approx(3, abs=0.02)
     assert result.reference.startswith("an estimate from 100,000 samples")
     assert result.plot().get_xlabel() == "Samples"
+
+
+@pytest.mark.parametrize("game", [opgd.games.cosine, opgd.games.tilted])
+def test_a_loss_that_is_smoother_than_its_data_is_used_in_every_run(game):
+    result = opgd.simulate(game(), samples=20_000, seeds=60)
+    lower, upper = result.interval()
+    assert abs(result.final - 0.5).max() < 0.1
+    assert ((lower <= 0.5) & (upper >= 0.5)).mean() >= 0.9

@@ -30,7 +30,8 @@ class PerfGD(Learner):
         warm_up: The first rounds, which take RSGM's steps. By default one for each coordinate.
 
     >>> import opgd
-    >>> opgd.simulate(opgd.games.linear(), PerfGD(), samples=50_000, seeds=9).final.mean(0).round(1)
+    >>> ends = opgd.simulate(opgd.games.linear(), PerfGD(), samples=50_000, seeds=9).final
+    >>> np.median(ends, axis=0).round(1)
     array([0.5, 1. ])
     """
 

@@ -93,7 +93,7 @@ class Model:
                 loss = self._polynomial(i, own.loss, least=2)
                 # A loss can be smoother than the data, if its known part cancels the response.
                 chance = CLEAR if mean.degree > 4 or mean.misfit > 1 else PRESENT
-                is_smoother = self.fit.degree >= 4 and loss.degree <= 4 and loss.lacks(3, chance)
+                is_smoother = self.fit.degree >= 4 and loss.lacks(3, chance)
                 used = loss if self.is_direct[i] or is_smoother else mean
             self.used.append(used)
         self.degree = max(each.degree for each in (*self.means, *self.used))
