@@ -15,7 +15,7 @@ def rows_of(path):
 
 
 def test_a_problem_gives_default_and_tuned_rows_on_fresh_seeds(tmp_path):
-    league = {"samples": 2000, "seeds": 3, "interval_seeds": 3, "tune": 12}
+    league = {"samples": 2000, "seeds": 3, "interval_seeds": 3, "tune": 15}
     compute.run_problem("quartic", league, {}, 0, tmp_path / "found.json")
     rows = json.loads((tmp_path / "found.json").read_bytes())["rows"]
     tuned = {row["learner"]: row for row in rows if row["settings"] == "tuned"}
