@@ -182,3 +182,9 @@ def test_a_loss_that_is_smoother_than_its_data_is_used_in_every_run(game):
     lower, upper = result.interval()
     assert abs(result.final - 0.5).max() < 0.1
     assert ((lower <= 0.5) & (upper >= 0.5)).mean() >= 0.9
+
+
+def test_heavy_tails_are_not_taken_for_a_rough_response():
+    game = opgd.games.strategic_classification()
+    result = opgd.simulate(game, samples=20_000, seeds=[1, 19])  # both draw a huge outlier
+    assert abs(result.final - game.equilibrium).max() < 0.2

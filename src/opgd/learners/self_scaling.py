@@ -47,8 +47,8 @@ def play_iterate(state: Record, memory: Array, t: int) -> None:
 def self_scaling_move(game: Game) -> Function:
     """`move(state, update)` along `state.gradient`."""
     table, size, pull_in = np.array(blocks(game), np.int64), game.size, game.pull_in
-    # Ranges that were not read from the bounds may be far too small.
-    ranges_grow = game.exploration is not None or not game.bounded
+    # A range that was read from the start alone may be far too small.
+    ranges_grow = game.exploration is None and not game.bounded
 
     @lean
     def move(state: Record, update: int) -> None:

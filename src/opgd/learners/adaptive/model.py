@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.estimators.polynomials import DEGREE, Evidence, NestedFit
+from opgd.estimators.polynomials import DEGREE, MEDIAN_SQUARE, Evidence, NestedFit
 from opgd.game.view import GameView
 from opgd.learners.adaptive.stage import Anchor, Stage, columns, loss_and_gradient, usable
 
@@ -89,7 +89,10 @@ class Model:
                 self.is_direct[i] = self.fit.evidence(own.excess).chances[1:].min() < 10 * CLEAR
                 self.corrections[game.slices[i]] = self.fit.level[own.excess][1:]
             used = mean
-            if self.is_direct[i] or not mean.lacks(3, CLEAR):
+            is_rough = mean.evidence.chances[3:].min() <= CLEAR or (
+                mean.misfit > 1 and self._misses_most[own.data].any()
+            )
+            if self.is_direct[i] or is_rough:
                 loss = self._polynomial(i, own.loss, least=2)
                 # A loss can be smoother than the data, if its known part cancels the response.
                 chance = CLEAR if mean.degree > 4 or mean.misfit > 1 else PRESENT
@@ -125,6 +128,9 @@ class Model:
         noise += np.square(floors) + 1e-300
         self._repeats, self._freedoms = repeats[:2], sizes * fit.freedom / len(points)
         self._misfits = groups[:2] @ np.square(fit.residuals) / sizes[:, None] / noise[:2]
+        # Heavy tails can look like a misfit, but only at a few points.
+        typical = np.median(np.square(fit.residuals), axis=0) / MEDIAN_SQUARE
+        self._misses_most = typical > 1.5 * noise[0]
         self.points = points
         #: By point and output, the sign of the mean, or 0 if noise hides it.
         self.signs = np.sign(targets) * (np.square(targets) * counts[:, None] > 12 * noise[1])
