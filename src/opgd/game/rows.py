@@ -40,8 +40,8 @@ class Rows:
         from opgd.compiler.load import compiled
 
         game, table = self.game, np.zeros((1, 1))
-        examples = {"answers": (np.zeros((1, 1, 1)), table, table, table, _stream())}
-        examples |= dict.fromkeys(("losses", "gradients"), (table, table, table, table, 0))  # type: ignore[arg-type]
+        examples: dict[str, Any] = {"answers": (np.zeros((1, 1, 1)), *[table] * 3, _stream())}
+        examples |= dict.fromkeys(("losses", "gradients"), (table, table, table, table, 0))
         if game.exploration is not None:
             examples["explored"] = (table, table, table, table, _stream())
         for name, example in examples.items():

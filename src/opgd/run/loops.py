@@ -17,7 +17,7 @@ from opgd.run.state import new_memory
 from opgd.run.streams import generator
 
 
-class _Record(np.record):
+class _Record(np.record):  # type: ignore[misc]
     """A record whose fields hide NumPy's attributes of the same name, such as `data`."""
 
     def __getattribute__(self, name: str) -> Any:

@@ -54,4 +54,6 @@ def draw(findings: Path, figure: Paths) -> dict[str, Any]:
 def _text(ratio: float) -> str:
     if ratio >= WORST:
         return "×" if np.isinf(ratio) else "≫"
+    if ratio < 0.1:
+        return "<0.1"
     return f"{ratio:.1f}" if ratio < 9.95 else f"{float(f'{ratio:.2g}'):.0f}"
