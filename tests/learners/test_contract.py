@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("error::opgd.ConvergenceWarning")
 def manuals_learner():
     """The one that "Adding a learner" shows, as if it had been moved into `opgd/learners`."""
     page = (Path(__file__).parents[2] / "docs" / "learners.md").read_text("utf-8")
-    block = re.search(r"## Adding a learner.*?```python\n(.*?)\nprint", page, re.DOTALL)[1]
+    block = re.search(r"### Compiled.*?```python\n(.*?)\nprint", page, re.DOTALL)[1]
     module = sys.modules["opgd.learners.momentum"] = types.ModuleType("opgd.learners.momentum")
     exec(f"import opgd\n{block}", vars(module))
     return module.Momentum
