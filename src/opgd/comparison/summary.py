@@ -9,29 +9,10 @@ from opgd.comparison.trial import Trial
 from opgd.run.statistics import Curve, bootstrap, interval
 from opgd.tables import Row
 
+ESTIMATES = ("mean", "lower", "upper", "difference", "difference_lower", "difference_upper")
 #: The columns of the Markdown and LaTeX forms, of which those that are all empty are left out.
-PRINTED = (
-    "series",
-    "setting",
-    "game",
-    "mean",
-    "lower",
-    "upper",
-    "difference",
-    "difference_lower",
-    "difference_upper",
-    "status",
-)
-NUMBERS = (
-    "seeds",
-    "samples",
-    "mean",
-    "lower",
-    "upper",
-    "difference",
-    "difference_lower",
-    "difference_upper",
-)
+PRINTED = ("series", "setting", "game", *ESTIMATES, "status")
+NUMBERS = ("seeds", "samples", *ESTIMATES)
 
 
 def summary(trials: Sequence[Trial], resamples: int = 2000, seed: int = 0) -> list[Row]:
