@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import subprocess
 import sys
 import types
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 
 import opgd
-from opgd.compiler import cache, load
+from opgd.compiler import cache, load, parts
 
 
 @dataclass
@@ -137,3 +138,94 @@ def test_code_from_no_importable_module_loads_from_the_cache(tmp_path):
     environment = os.environ | {"OPGD_CACHE": str(tmp_path)}
     for _ in ("compiles", "loads"):
         assert subprocess.run([sys.executable, "-c", script], env=environment).returncode == 0
+
+
+@pytest.fixture
+def lowered(own_cache, monkeypatch):
+    """The names of the functions that Numba has had to compile."""
+    names, lower = [], parts.PartLowering.run_pass
+
+    def run_pass(self, state):
+        names.append(state.func_id.func.__name__)
+        return lower(self, state)
+
+    monkeypatch.setattr(parts.PartLowering, "run_pass", run_pass)
+    return names
+
+
+CALLER = "def f(a): return 2 * g(x=3)"
+CALLEES = {
+    "body": ("def g(x, y=1.0): return x - y", ["g"]),
+    "type": ("def g(x, y=1.0): return x", ["g", "f"]),
+    "default": ("def g(x, y=2.0): return x + y", ["g", "f"]),
+    "order": ("def g(y=1.0, x=1.0): return x / y", ["g", "f"]),
+}
+
+
+@pytest.mark.parametrize("name", CALLEES)
+def test_a_caller_is_compiled_again_only_if_its_callee_looks_different(lowered, name):
+    scope = {}
+    exec(f"def g(x, y=1.0): return x + y\n{CALLER}", scope)
+    assert evaluate(scope["f"]) == 8
+    lowered.clear()
+    edit, expected = CALLEES[name]
+    exec(edit, scope)
+    assert evaluate(scope["f"]) == scope["f"](0)
+    assert lowered == expected
+
+
+def test_equal_callers_keep_their_own_callees(own_cache):
+    def doubled(inner):
+        return lambda: 2 * inner()
+
+    first, second = doubled(lambda: 1.0), doubled(doubled(lambda: 10.0))
+    assert evaluate(lambda a: first() + second()) == 42
+    assert evaluate(lambda a: second() - first()) == 38  # from the kept parts
+
+
+@pytest.mark.parametrize(
+    "caller",
+    [
+        "def apply(h): return h()\ndef f(a): return apply(g)",
+        "def apply(h): return h()\ndef f(a): return apply(lambda: g())",
+        "def apply(h=g): return h()\ndef f(a): return apply()",
+    ],
+)
+def test_an_edit_reaches_a_function_that_is_passed_on(own_cache, caller):
+    for value in (1.0, 2.0):
+        scope = {}
+        exec(f"def g(): return {value}\n{caller}", scope)
+        assert evaluate(scope["f"]) == value
+
+
+def test_a_damaged_part_is_compiled_again(own_cache, lowered):
+    def helper():
+        return 7
+
+    assert evaluate(lambda a: helper()) == 7
+    for file in (own_cache / "parts").iterdir():
+        file.write_bytes(file.read_bytes()[:-50])
+    assert evaluate(lambda a: helper() + 1) == 8
+    assert lowered.count("helper") == 2
+
+
+def test_a_part_may_print(own_cache, capsys):
+    def helper(value):
+        print("at", value)
+
+    evaluate(lambda a: helper(1.0))
+    evaluate(lambda a: helper(2.0))
+    assert capsys.readouterr().out == "at 1.0\nat 2.0\n"
+
+
+def test_a_run_has_the_same_bits_from_fresh_and_from_kept_parts(own_cache, lowered):
+    def final():
+        learner = opgd.KernelOPGD(features=opgd.Nystrom(8))
+        return opgd.simulate(opgd.games.sine(), learner, 300).final.tobytes()
+
+    fresh = final()
+    lowered.clear()
+    load._loaded.clear()
+    shutil.rmtree(own_cache / "compiled")
+    assert final() == fresh
+    assert not lowered

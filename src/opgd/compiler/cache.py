@@ -1,18 +1,22 @@
-"""Where compiled code is kept: one folder for each fingerprint, checked before it is used."""
+"""Where compiled programs and their parts are kept. Each is checked before it is used."""
 
 import contextlib
 import fcntl
+import hashlib
 import os
+import pickle
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
 from opgd.files import sha256
 
 KEPT_ENTRIES = 500
+KEPT_PARTS = 10_000
 ANCHOR = "entry.py"  # an empty file in each folder, which Numba takes for the source
 
 
@@ -48,7 +52,32 @@ def entry(key: str) -> Iterator[Path]:
             os.utime(folder)
             if (current := _checksums(code)) != recorded:
                 (folder / "checksums").write_bytes(current)
-                _forget_oldest(folder.parent)
+                for old in _oldest(folder.parent, KEPT_ENTRIES):
+                    shutil.rmtree(old, ignore_errors=True)
+                for old in _oldest(cache_root() / "parts", KEPT_PARTS):
+                    old.unlink()
+
+
+def save_part(key: str, part: Any) -> None:
+    """Numba's types have no other form than a pickle, which its own cache uses too."""
+    path, data = _part_path(key), pickle.dumps(part)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(hashlib.sha256(data).digest() + data)
+
+
+def load_part(key: str) -> Any:
+    """None unless it is there and whole. Another process may be writing it."""
+    with contextlib.suppress(OSError):
+        data = (path := _part_path(key)).read_bytes()
+        if hashlib.sha256(data[32:]).digest() == data[:32]:
+            path.touch()
+            return pickle.loads(data[32:])
+    return None
+
+
+def _part_path(key: str) -> Path:
+    return cache_root() / "parts" / hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
 def _checksums(folder: Path) -> bytes:
@@ -56,6 +85,7 @@ def _checksums(folder: Path) -> bytes:
     return "".join(f"{sha256(path)} {path.name}\n" for path in files).encode()
 
 
-def _forget_oldest(root: Path) -> None:
-    for folder in sorted(root.iterdir(), key=os.path.getmtime)[:-KEPT_ENTRIES]:
-        shutil.rmtree(folder, ignore_errors=True)
+def _oldest(folder: Path, kept: int) -> list[Path]:
+    names = os.listdir(folder)
+    paths = (folder / name for name in names if len(names) > kept)
+    return sorted(paths, key=os.path.getmtime)[:-kept]

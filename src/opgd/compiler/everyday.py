@@ -10,7 +10,8 @@ from numba.extending import overload
 
 from opgd.arrays import Function
 from opgd.compiler.guards import require
-from opgd.compiler.normals import INLINE, draw_normal
+from opgd.compiler.normals import draw_normal
+from opgd.compiler.parts import INLINE
 
 FUNCTIONS: dict[Any, Function] = {}  #: by the function or operator that they replace
 METHODS: dict[str, Function] = {}  #: by name; they take the method's owner first

@@ -37,18 +37,31 @@ class FrozenList(np.ndarray):
     """A list or tuple of numbers, as the array that compiled code can index."""
 
 
+@dataclasses.dataclass
+class Own:
+    """What a function is, apart from the bodies of the functions that it calls."""
+
+    digest: Any = dataclasses.field(default_factory=hashlib.sha256)
+    callees: list[Any] = dataclasses.field(default_factory=list)  #: as `wrap` returned them
+
+
 class Freezer:
     """Copies values; every function met on the way is passed through `wrap`."""
 
-    def __init__(self, wrap: Callable[[Function], Function]) -> None:
+    def __init__(self, wrap: Callable[[Function, Own], Function]) -> None:
         self.wrap = wrap
         self.digest = hashlib.sha256()
+        self.own = Own()  # of the function at hand
         self.in_game = False  # whether the value at hand belongs to a game
         self.copies: dict[tuple[Function, bool], tuple[int, Function | None]] = {}
         self.open_dicts: set[int] = set()
 
     def note(self, *facts: Any) -> None:
-        self.digest.update(repr(facts).encode())
+        self._add(repr(facts).encode())
+
+    def _add(self, data: bytes) -> None:
+        self.digest.update(data)
+        self.own.digest.update(data)
 
     def freeze(self, value: Any, name: str, attributes: tuple[str, ...] = ()) -> Any:
         """`attributes` are the names that the calling code may look up on the value."""
@@ -62,7 +75,7 @@ class Freezer:
             return value
         if type(value) is np.ndarray and not value.dtype.hasobject:
             self.note(value.dtype.descr, value.shape)
-            self.digest.update(value.tobytes())
+            self._add(value.tobytes())
             return value.copy()
         if isinstance(value, tuple | list):
             return self._sequence(value, name)
@@ -124,6 +137,19 @@ class Freezer:
         return copy
 
     def _function(self, function: types.FunctionType) -> Function:
+        caller, self.own = self.own, Own()
+        wrapped = self._wrapped(function)
+        self.own = caller
+        if wrapped not in caller.callees:
+            caller.callees.append(wrapped)
+        # A caller's code matches its arguments to these names, and fills in the defaults.
+        code, defaults = function.__code__, function.__defaults__ or ()
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        numbers = [item if isinstance(item, int | float | None) else "?" for item in defaults]
+        self.note(caller.callees.index(wrapped), names, numbers, code.co_flags)
+        return wrapped
+
+    def _wrapped(self, function: types.FunctionType) -> Function:
         if (key := (function, self.in_game)) in self.copies:
             order, known = self.copies[key]
             if known is None:
@@ -134,7 +160,7 @@ class Freezer:
         self.copies[key] = (order, None)
         code = function.__code__
         text, global_names, attributes, random_owners = _read(code, code.co_filename)
-        self.note(text, sorted(vars(function)))
+        self.note(text, sorted(vars(function)), self.in_game)
         variables = {
             name: function.__globals__[name]
             for name in global_names
@@ -163,7 +189,7 @@ class Freezer:
         )
         self.in_game = outer
         vars(copy).update(vars(function) | ({"game": True} if outer else {}))
-        wrapped = self.wrap(copy)
+        wrapped = self.wrap(copy, self.own)
         self.copies[key] = (order, wrapped)
         return wrapped
 

@@ -9,6 +9,8 @@ from typing import Any
 
 import numba
 
+from opgd.compiler.parts import INLINE
+
 #: Up to here every integer is also a float, so it does not matter which Python holds.
 LARGEST_INTEGER = 2**53
 
@@ -18,8 +20,7 @@ class UnlikePythonError(Exception):
 
 
 def guard(function: Any) -> Any:
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(function, forceinline=True, error_model="numpy", **options)
+    return numba.njit(function, **INLINE)
 
 
 @guard

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import re
 import sys
 import threading
@@ -15,12 +16,12 @@ import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import errors
-from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 
 from opgd.arrays import Function
 from opgd.compiler import cache, overloads  # noqa: F401 (importing registers the overloads)
-from opgd.compiler.freeze import Freezer, NotCompilableError
+from opgd.compiler.freeze import Freezer, NotCompilableError, Own
+from opgd.compiler.parts import PartCache, PartPipeline
 from opgd.compiler.passes import GamePipeline, UsersPipeline
 from opgd.files import sha256
 
@@ -38,7 +39,7 @@ def compiled(function: Function, example: tuple[Any, ...]) -> Function:
     if numba.config.DISABLE_JIT:
         raise NotCompilableError("NUMBA_DISABLE_JIT is set")
     signature = (numba.typeof(example),)
-    dry_run = Freezer(lambda copy: copy)
+    dry_run = Freezer(lambda copy, own: copy)
     dry_run.freeze(function, function.__name__)
     dry_run.note(_toolchain(), str(signature))
     key = dry_run.digest.hexdigest()[:32]
@@ -59,27 +60,29 @@ def _named(function: Function, key: str) -> Function:
     return function
 
 
-def _jit(key: str, function: Function) -> Function:
+def _jit(key: str, function: Function, own: Own) -> Function:
     marks = vars(function)  # from the decorators in `primitives`
     is_checked = "unchecked" not in marks
-    return numba.njit(
+    dispatcher = numba.njit(
         _named(function, key),
         pipeline_class=(GamePipeline if "game" in marks else UsersPipeline)
         if is_checked
-        else Compiler,
+        else PartPipeline,
         boundscheck=is_checked,
         error_model="numpy",
         fastmath={"reassoc", "contract", "nsz"} if "vectorised" in marks else False,
-        forceinline=True,
-        inline="always" if "inlined" in marks else "never",
+        forceinline="vectorised" not in marks,  # those loops are long, so a call costs little
         _nrt="lean" not in marks,
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
     )
+    fingerprint = f"{own.digest.hexdigest()} {_toolchain()}"
+    dispatcher._cache = PartCache(dispatcher, fingerprint, own.callees)
+    return dispatcher
 
 
 def _load(frozen: Any, signature: tuple[Any, ...], key: str) -> Function:
-    with cache.entry(key) as folder, warnings.catch_warnings():
+    with cache.entry(key) as folder, warnings.catch_warnings(), _without_collection():
         # Numba's index keys on a pickle of the closure, which differs in every process, and on the
         # source's path. A forwarding function without a closure, at home in the cache, always hits.
         code = _forward.__code__.replace(co_filename=str(folder / cache.ANCHOR))
@@ -95,9 +98,23 @@ def _load(frozen: Any, signature: tuple[Any, ...], key: str) -> Function:
         except Exception as error:  # unsupported code also trips Numba's own assertions
             _refused[key] = _first_cause(error)
             raise NotCompilableError(_refused[key]) from error
-
+    result = dispatcher.overloads[signature]
+    for objects in result._find_referenced_environments():  # such as a text to print
+        result.codegen.set_env(objects.env_name, objects)
     _owners.append(dispatcher)
     return entry_point
+
+
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """Looking for garbage among Numba's many objects would take a tenth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextlib.contextmanager

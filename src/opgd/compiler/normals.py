@@ -12,7 +12,8 @@ from numba.extending import register_jitable
 from numba.np.random import _constants as ziggurat
 from numba.np.random.generator_core import next_double, next_uint64
 
-INLINE = {"forceinline": True, "error_model": "numpy", "boundscheck": False}
+from opgd.compiler.parts import INLINE
+
 WIDTHS, HEIGHTS = ziggurat.wi_double, ziggurat.fi_double
 CORES = ziggurat.ki_double.astype(np.int64)  # a draw below its layer's core needs no test
 TAIL, TAIL_RATE = ziggurat.ziggurat_nor_r, ziggurat.ziggurat_nor_inv_r

@@ -10,7 +10,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model, typeof_impl
 
 from opgd.compiler.freeze import Constants, FrozenList
-from opgd.compiler.normals import INLINE, draw_normal
+from opgd.compiler.normals import draw_normal
+from opgd.compiler.parts import INLINE
 from opgd.compiler.primitives import WRONG_SIZE, borrow, decay, standard_normal, store, store_entry
 from opgd.errors import InputError
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from numba import types
 from numba.core import analysis, ir, ir_utils
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import InlineInlinables
@@ -17,6 +16,7 @@ from numba.core.untyped_passes import InlineInlinables
 from opgd.compiler.everyday import FUNCTIONS, METHODS
 from opgd.compiler.guards import require
 from opgd.compiler.interrupt import may_continue
+from opgd.compiler.parts import PartPipeline
 from opgd.compiler.vetting import Vetting
 
 BRIEF_ROUNDS = 10**6
@@ -183,24 +183,18 @@ def _is_brief(state: Any, loops: Any, header: int) -> bool:
     return False
 
 
-class UsersPipeline(CompilerBase):
-    """For a user's learner: Numba's own, with the everyday NumPy that it lacks."""
-
-    def define_pipelines(self) -> list[Any]:
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_substitute, InlineInlinables)
-        self.extend(passes)
-        passes.finalize()
-        return [passes]
+class UsersPipeline(PartPipeline):
+    """For a user's learner: with the everyday NumPy that Numba lacks."""
 
     def extend(self, passes: Any) -> None:
-        pass
+        passes.add_pass_after(_substitute, InlineInlinables)
 
 
 class GamePipeline(UsersPipeline):
     """For a game, which must also mean what its Python means."""
 
     def extend(self, passes: Any) -> None:
+        super().extend(passes)
         passes.add_pass_after(_guard_unset_variables, _substitute)
         passes.add_pass_after(_vet, NopythonTypeInference)
         passes.add_pass_after(NopythonTypeInference, _vet)  # again, for the guards

@@ -38,14 +38,6 @@ def vectorised(function: F) -> F:
     return lean(function)
 
 
-def inlined(function: F) -> F:
-    """`lean`, and pasted into its caller. Numba optimises a function together with all that it
-    calls, so each layer of calls above a large loop would compile that loop again.
-    """
-    vars(function)["inlined"] = True
-    return lean(function)
-
-
 def store(out: Array, value: Any) -> None:
     """Copy a number, tuple, list or array into the vector or matrix `out`, without broadcasting."""
     size = 1 if isinstance(value, float) else np.size(value)

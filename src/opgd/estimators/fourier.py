@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from opgd.arrays import Array, Record, require_count
-from opgd.compiler.primitives import inlined, lean
+from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 from opgd.estimators.kernels import Kernel, PeriodicSpline
 from opgd.estimators.regression import Representation, Shape, rescale_weights
@@ -72,7 +72,7 @@ class Fourier:
                 total += model.head[a] * dot(model.tail, weights[a * width :])
             return total
 
-        @inlined
+        @lean
         def predict(model: Record, memory: Array, i: int, u: Array) -> None:
             factorise(model, u, inputs + i)  # no such coordinate, so no derivative
             for r in range(outputs):
@@ -86,7 +86,7 @@ class Fourier:
                     outer = model.value[r] * model.head[a]
                     add_multiple(weights[a * width :], outer, model.tail)
 
-        @inlined
+        @lean
         def pull_back(
             model: Record, memory: Array, i: int, x: Array, first: int, out: Array
         ) -> None:

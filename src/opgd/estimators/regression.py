@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opgd.arrays import Array, Function, Record
-from opgd.compiler.primitives import inlined, lean
+from opgd.compiler.primitives import lean
 from opgd.fields import Scratch
 from opgd.schedules import PowerLaw, Schedule, value_at
 from opgd.tally import new_tally, record
@@ -81,7 +81,7 @@ def regression(
     predict, add, pull_back_held = held.predict, held.add, held.pull_back
     prepare, rescale = held.prepare, held.rescale if ridge else None
 
-    @inlined
+    @lean
     def learn(model: Record, memory: Array, points: Array, targets: Array, t: int) -> None:
         rate = value_at(model.step, t)
         shrink = 1.0 if rescale is None else 1 - rate * value_at(model.ridge, t)
@@ -109,7 +109,7 @@ def regression(
         model.fit[0] = model.fit[0] * FADING + misfit
         model.fit[1] = model.fit[1] * FADING + size
 
-    @inlined
+    @lean
     def pull_back(
         model: Record, memory: Array, i: int, x: Array, direction: Array, first: int, out: Array
     ) -> None:

@@ -9,7 +9,7 @@ x's own strips are summed one by one. The result equals the plain sum up to roun
 import numpy as np
 
 from opgd.arrays import Array, Record
-from opgd.compiler.primitives import inlined, lean, unchecked, vectorised
+from opgd.compiler.primitives import lean, unchecked, vectorised
 from opgd.estimators.expansion import append_centre
 from opgd.estimators.kernels import Kernel, PeriodicSpline, horner
 from opgd.estimators.regression import Representation, Shape
@@ -90,13 +90,13 @@ def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Represe
                 far += summed[k * terms + m] * powers[0, k] * powers[1, m]
         return near + far
 
-    @inlined
+    @lean
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:
         locate(model, u)
         for r in range(outputs):
             model.value[r] = total(model, memory, i, r, 2 + r)
 
-    @inlined
+    @lean
     def pull_back(model: Record, memory: Array, i: int, x: Array, first: int, out: Array) -> None:
         locate(model, x)
         for k in range(len(out)):

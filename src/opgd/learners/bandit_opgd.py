@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array, Record
-from opgd.compiler.primitives import inlined, lean
+from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 from opgd.estimators.kernel_regression import Features, kernel_regression
 from opgd.estimators.kernels import Kernel
@@ -64,7 +64,7 @@ class BanditOPGD(Learner):
             for k in range(size + data_size):
                 point[k] = x[k] if k < size else z[k - size]
 
-        @inlined
+        @lean
         def update(state: Record, memory: Array, t: int) -> None:
             points, slopes = state.points, state.slopes
             for i in range(agents):

@@ -29,7 +29,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from opgd.arrays import Array, Function, Record, require_count, require_number
-from opgd.compiler.primitives import inlined, lean
+from opgd.compiler.primitives import lean
 from opgd.errors import InputError
 from opgd.estimators.regression import Estimator, Shape
 from opgd.game import Game
@@ -203,7 +203,7 @@ def descent(
     end_batch = gather if batch > 1 else None
     move = self_scaling_move(game) if self_scaling else None
 
-    @inlined
+    @lean
     def descend(state: Record, memory: Array, t: int) -> None:
         point = state.x if move is None else state.iterate
         if pull_back is not None:
@@ -253,7 +253,7 @@ def opgd_method(game: Game, step_size: Schedule | None, batch: int, estimator: E
     method = gradient_play(game, step_size, batch, estimator)
     agents, learn, test, descend = game.agents, estimator.learn, estimator.test, method.update
 
-    @inlined
+    @lean
     def update(state: Record, memory: Array, t: int) -> None:
         learn(state.model, memory, state.explored, state.explored_data, t)
         descend(state, memory, t)

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from opgd import fields
 from opgd.arrays import Array, Function, Record
-from opgd.compiler.primitives import borrow, inlined, lean
+from opgd.compiler.primitives import borrow, lean
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.learners.contract import Learner, action_ranges
@@ -20,7 +20,7 @@ from opgd.tally import LOOK_EVERY
 def _watched(update: Function) -> Function:
     """`update`, which also tracks how far the action moves between looks."""
 
-    @inlined
+    @lean
     def watched(state: Record, memory: Array, t: int) -> None:
         if t % LOOK_EVERY == 0:
             for k in range(len(state.x)):
@@ -75,7 +75,7 @@ class Engine:
         """The first half of a step, up to the actions that the environment must answer."""
         propose = self.method.propose
 
-        @inlined
+        @lean
         def begin(state: Record, memory: Array, rng: Generator, t: int) -> None:
             if draw is not None:
                 draw(state, rng)
@@ -104,7 +104,7 @@ class Engine:
 
         note = write_down if self.is_traced else None
 
-        @inlined
+        @lean
         def advance(arguments: Any) -> int:
             """From `t` steps done, run to each of `stops` and write the action there to `out`.
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Function, Record
-from opgd.compiler.primitives import inlined, lean, standard_normal
+from opgd.compiler.primitives import lean, standard_normal
 from opgd.game import Game
 from opgd.learners.contract import Method
 
@@ -84,7 +84,7 @@ def environment(game: Game, method: Method) -> Environment:
             if jacobian is not None:
                 jacobian(i, x, state.jacobian, state.engine.response, extra)
 
-    @inlined
+    @lean
     def differentiate(state: Record, extra: Any) -> None:
         for i in range(agents):
             differentiate_agent(state, i, extra)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from opgd import fields
 from opgd.arrays import Array, Function, Record
 from opgd.compiler.freeze import NotCompilableError
-from opgd.compiler.primitives import borrow, inlined
+from opgd.compiler.primitives import borrow, lean
 from opgd.errors import InputError
 from opgd.run.agreement import compare, rehearse
 from opgd.run.engine import Engine
@@ -78,12 +78,12 @@ def compiled_learner(engine: Engine) -> Callable[[Any], tuple[Function, Function
     users_draw = engine.draw if engine.game.exploration else None
     begin, update = engine.begin(None if users_draw else engine.draw), engine.update
 
-    @inlined
+    @lean
     def first(arguments: Any) -> None:
         states, memory, rng, t = arguments
         begin(states[0], borrow(memory), borrow(rng), t)
 
-    @inlined
+    @lean
     def second(arguments: Any) -> None:
         states, memory, t = arguments
         update(states[0], borrow(memory), t)
