@@ -55,6 +55,7 @@ class AdaptiveOPGD(BatchLearner):
         run.half = np.minimum(game.unit, high - low) / 2
         run.middle = np.clip(run.x, low + run.half, high - run.half)
         run.widest = np.full(game.size, np.inf)  # at which a polynomial has not failed here
+        run.has_used_loss = False
         run.stages, run.errors, run.is_affine = [], np.zeros(game.size), True
         run.populations, run.moved = [None] * game.agents, np.ones((game.agents, game.data_size))
         run.escapes, run.alive = [0] * game.agents, np.full(game.size, np.nan)

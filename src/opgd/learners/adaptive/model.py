@@ -20,6 +20,8 @@ from opgd.learners.adaptive.stage import Anchor, Stage, columns, loss_and_gradie
 
 #: Chances below which terms count as present, and as so clear that higher ones are likely.
 PRESENT, CLEAR = 2e-3, 1e-6
+#: The t statistic of a quadratic term beside which a cubic one a sixth as large would show.
+EXACT = 20
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Polynomial:
         values: Coefficients by term and output.
         slopes: Those of the derivatives, by term, the agent's own coordinate and output.
         misfit: The variance around the fit over that of the noise, if it is surely above 1; else 1.
+        is_exact: Whether it is a parabola over the whole range, so clear that more would show.
     """
 
     outputs: slice
@@ -38,6 +41,7 @@ class Polynomial:
     values: Array
     slopes: Array
     misfit: float
+    is_exact: bool
 
     @property
     def has_high_terms(self) -> bool:
@@ -78,6 +82,7 @@ class Model:
     ) -> None:
         self.game, self.populations, self.moved = game, list(populations), moved
         self.middle, self.half = stages[-1].middle, stages[-1].half.copy()
+        self._is_whole = bool((2.02 * self.half >= np.ptp(game.range, axis=0)).all())
         self.half[self.half == 0] = game.unit[self.half == 0]
         self.columns = [columns(game, i) for i in range(game.agents)]
         self._fit(stages, x)
@@ -154,7 +159,11 @@ class Model:
         degree = 2 if chances[2] < PRESENT else least
         # A clear curve gets a quartic, so that terms too small to show bias nothing. Without one,
         # a hint of high terms is taken for chance, since fitting them costs much accuracy.
-        if chances[2:].min() < CLEAR:
+        # But a curve that is far clearer than any further term is taken for a true parabola.
+        squares = evidence.squares[fit.basis.ends[1] : fit.basis.ends[2]]
+        is_exact = self._is_whole and fit.degree >= 4 and squares.max() > EXACT**2
+        is_exact = is_exact and chances[3:].min() > PRESENT / 4
+        if chances[2:].min() < CLEAR and not is_exact:
             degree = max(4, *(k for k in range(DEGREE + 1) if chances[k] < PRESENT or not k))
         degree = min(degree, fit.degree)
         values = fit.coefficients(outputs, degree) * factors
@@ -162,7 +171,7 @@ class Model:
         misfits = self._misfits[:, outputs].max(axis=1)
         chances = fdtrc(self._freedoms, self._repeats, misfits) * values.shape[1] * self.game.agents
         misfit = np.max(misfits, initial=1.0, where=chances < 1e-5)
-        return Polynomial(outputs, evidence, degree, values, slopes, float(misfit))
+        return Polynomial(outputs, evidence, degree, values, slopes, float(misfit), is_exact and misfit == 1)
 
     def _scaled(self, points: Array) -> Array:
         return (points - self.middle) / self.half

@@ -44,11 +44,15 @@ def move(run: Run, model: Model) -> None:
     """Set the next stage's window, `run.middle` ± `run.half`."""
     game, (low, high) = run.game, run.game.range
     factors, is_travelling = _shrinking(model), on_edge(run) & ~at_limit(run)
-    if is_travelling.any():
+    # The width at which the data's polynomial failed says nothing of the loss's.
+    by_loss = all(used is not mean for used, mean in zip(model.used, model.means, strict=True))
+    has_switched, run.has_used_loss = by_loss and not run.has_used_loss, by_loss or run.has_used_loss
+    if is_travelling.any() or has_switched:
         run.widest = np.full(game.size, np.inf)
     grown = np.where(is_travelling, GROW, _growth(model)) * run.half
     half = np.where(factors < 1, factors * run.half, np.clip(run.widest, run.half, grown))
-    if model.fit.degree >= 4:  # with fewer terms, a narrower window may only be a passing need
+    # With few terms, or on a mere hint of high ones, a narrower window may be a passing need.
+    if model.fit.degree >= 4 and not all(each.lacks(3, CLEAR) for each in model.used):
         run.widest = np.where(factors < 1, half, run.widest)
     half = np.where(is_travelling, np.maximum(half, SHRINK[1] * run.half), half)
     for _, part in game.curved:
@@ -60,7 +64,7 @@ def move(run: Run, model: Model) -> None:
         abs(middle - run.middle) <= np.clip(run.errors, 0.15 * half, half / 2)
     )
     run.middle, run.half = np.where(stays, run.middle, middle), half
-    run.is_affine = all(each.degree == 1 for each in model.used)
+    run.is_affine = all(each.degree == 1 or each.is_exact for each in model.used)
 
 
 def leave_dead_zone(run: Run, model: Model) -> None:
