@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba
 import numpy as np
 from numba import types
 from numba.extending import overload
@@ -51,7 +52,27 @@ def _product(left: Any, right: Any) -> Any:
     is_mixed = not (are_arrays and kinds[0] == kinds[1])
     if all(map(_is_real, kinds)) and types.float64 in kinds and is_mixed:
         return lambda left, right: np.asarray(left, np.float64) @ np.asarray(right, np.float64)
+    if kinds == [types.float64] * 2 and left.layout == right.layout == "C" and right.ndim == 1:
+        return {1: lambda left, right: _inner(left, right), 2: _by_rows}.get(left.ndim)
     return lambda left, right: left @ right
+
+
+@numba.njit(**INLINE | {"fastmath": {"reassoc", "contract"}, "_nrt": False})
+def _inner(left: Any, right: Any) -> float:
+    """For the short vectors of a game, calling BLAS would take longer than the sum."""
+    require(len(left) == len(right))
+    total = 0.0
+    for k in range(len(left)):
+        total += left[k] * right[k]
+    return total
+
+
+def _by_rows(left: Any, right: Any) -> Any:
+    require(left.shape[1] == len(right))
+    product = np.empty(len(left))
+    for row in range(len(left)):
+        product[row] = _inner(left[row], right)
+    return product
 
 
 @replaces(np.array)

@@ -5,9 +5,10 @@ import operator
 from typing import Any
 
 import numpy as np
-from numba import from_dtype, literal_unroll, types
+from numba import from_dtype, literal_unroll, typeof, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model, typeof_impl
+from numba.np.random.generator_core import _bit_gen_type
 
 from opgd.compiler.freeze import Constants, FrozenList
 from opgd.compiler.normals import draw_normal
@@ -15,6 +16,8 @@ from opgd.compiler.parts import INLINE
 from opgd.compiler.primitives import WRONG_SIZE, borrow, decay, standard_normal, store, store_entry
 from opgd.errors import InputError
 
+#: The first members of NumPy's `bitgen_t`, by the names that Numba has for them.
+BITGEN_T = "state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_next_double"
 EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13))
 LOG2_HIGH, LOG2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 
@@ -101,8 +104,26 @@ def _without_owner(typing_context: Any, value: Any) -> Any:
     return value(value), generate
 
 
+@intrinsic
+def _generator_at(typing_context: Any, address: Any) -> Any:
+    kind = typeof(np.random.default_rng(0))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        rng = cgutils.create_struct_proxy(kind)(context, builder)
+        bits = cgutils.create_struct_proxy(_bit_gen_type)(context, builder)
+        members = builder.inttoptr(arguments[0], cgutils.intp_t.as_pointer())
+        for k, name in enumerate(BITGEN_T):
+            setattr(bits, name, builder.load(cgutils.gep(builder, members, k)))
+        rng.bit_generator = bits._getvalue()
+        return rng._getvalue()
+
+    return kind(address), generate
+
+
 @overload(borrow, jit_options={**INLINE, "_nrt": True}, strict=False)
 def _borrow(value: Any) -> Any:
+    if isinstance(value, types.Integer):
+        return lambda value: _generator_at(value)
     return lambda value: _without_owner(value)
 
 

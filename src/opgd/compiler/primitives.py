@@ -8,6 +8,7 @@ from opgd.arrays import Array, Function
 from opgd.errors import InputError
 
 F = TypeVar("F", bound=Function)
+NUMBERS = float, int
 WRONG_SIZE = "a function of the game returned another number of values than when it was built"
 
 
@@ -40,10 +41,12 @@ def vectorised(function: F) -> F:
 
 def store(out: Array, value: Any) -> None:
     """Copy a number, tuple, list or array into the vector or matrix `out`, without broadcasting."""
-    size = 1 if isinstance(value, float) else np.size(value)
-    if size != out.size or (out.ndim == 2 and np.shape(value) != out.shape):
+    if isinstance(value, NUMBERS) and out.shape == (1,):
+        out[0] = value
+    elif np.size(value) != out.size or (out.ndim == 2 and np.shape(value) != out.shape):
         raise InputError(WRONG_SIZE)
-    out[:] = value
+    else:
+        out[:] = value
 
 
 def store_entry(out: Array, values: Any, k: int) -> None:
@@ -62,8 +65,19 @@ def standard_normal(rng: Any) -> float:
 
 
 def borrow(value: Any) -> Any:
-    """The same array or generator, without reference counting in compiled code."""
+    """The same array or generator, without reference counting in compiled code.
+
+    There it also turns what `lend` gives back into the generator.
+    """
     return value
+
+
+def lend(rng: Any) -> int:
+    """A generator as compiled code takes it fastest: the address of NumPy's `bitgen_t`.
+
+    The caller must keep the generator alive.
+    """
+    return rng.bit_generator.ctypes.bit_generator.value
 
 
 PRIMITIVES = (store, store_entry, decay, standard_normal, borrow)

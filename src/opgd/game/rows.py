@@ -1,6 +1,5 @@
 """A game's data, losses and gradients for many rows in one call, in machine code if it compiles."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,10 @@ from numpy.random import Generator
 
 from opgd.arrays import Array, Function
 from opgd.compiler.freeze import NotCompilableError
-from opgd.compiler.primitives import borrow, unchecked
+from opgd.compiler.primitives import borrow, lean, lend, store, unchecked
 from opgd.game.game import Game
 
+DRAWS = "answers", "explored"
 COMPARED = 2  # rows of a call that are also computed in Python
 COMPARE_EVERY = 512  # calls, besides those whose number is a power of four
 
@@ -29,7 +29,8 @@ class Rows:
     def __init__(self, game: Game, why_python: str | None = None) -> None:
         """With a `why_python`, nothing is compiled."""
         self.game, self.why_python = game, why_python
-        self._loops, self._calls = _loops(game), Counter[str]()
+        self._loops, self._draw_batch = _loops(game), game.draw_batch
+        self._calls = dict.fromkeys(self._loops, 0)
         self._compiled: dict[str, Function] = {}
         packed = game.packed_parameters
         self._extra = () if packed is None else (packed.copy()[0],)
@@ -39,11 +40,11 @@ class Rows:
     def _compile(self) -> None:
         from opgd.compiler.load import compiled
 
-        game, table = self.game, np.zeros((1, 1))
-        examples: dict[str, Any] = {"answers": (np.zeros((1, 1, 1)), *[table] * 3, _stream())}
-        examples |= dict.fromkeys(("losses", "gradients"), (table, table, table, table, 0))
-        if game.exploration is not None:
-            examples["explored"] = (table, table, table, table, _stream())
+        game, table, strided = self.game, np.zeros((1, 1)), np.zeros((2, 4))[:, ::2]
+        examples: dict[str, Any] = {"answers": (np.zeros((1, 1, 1)), strided, strided, table, 0)}
+        examples |= dict.fromkeys(("losses", "gradients"), (table, strided, strided, table, 0))
+        if game.exploration is not None or game.bounded:
+            examples["explored"] = (table, table, table, table, 0)
         for name, example in examples.items():
             try:
                 if name == "answers" and game.draw_batch is not None:
@@ -58,60 +59,74 @@ class Rows:
         A Markov chain takes the rows in turn, from the state `before`.
         """
         game = self.game
-        if game.draw_batch is not None:
-            return game.draw_batch(actions, rng)
+        if self._draw_batch is not None:
+            return self._draw_batch(actions, rng)
         out = np.zeros((len(actions), game.agents, game.data_size))
         before = game.initial_data if before is None else before
-        return self._fill("answers", out, _copy(actions), _copy(before), _copy(game.noise), rng)
+        return self._fill("answers", out, actions, before, game.noise, rng)
 
     def explored(self, rng: Generator, count: int) -> Array:
         """That many draws from the game's exploration distribution, in rows."""
         out, unused = np.zeros((count, self.game.size)), np.zeros((1, 1))
         if "explored" in self._compiled:
             return self._fill("explored", out, unused, unused, unused, rng)
-        return np.reshape([self.game.explore(rng) for _ in range(count)], out.shape)
+        return self.game.explore_many(rng, count)
 
     def losses(self, i: int, actions: Array, data: Array, shifts: Array) -> Array:
-        """For each row of `actions` and `data`, agent i's mean loss over the `shifts` of z."""
-        out = np.zeros((len(actions), 1))
-        return self._fill("losses", out, _copy(actions), _copy(data), _copy(shifts), i)[:, 0]
+        """For each row of `actions` and `data`, agent i's mean loss over the `shifts` of z.
+
+        Either may have a single row, which serves for all.
+        """
+        out = np.zeros((len(data if len(actions) == 1 else actions), 1))
+        return self._fill("losses", out, actions, data, shifts, i)[:, 0]
 
     def gradients(self, i: int, actions: Array, data: Array, shifts: Array) -> Array:
         """Likewise its gradient in its own action and, in the columns after that, in the data."""
-        out = np.zeros((len(actions), self.game.actions[i].size + data.shape[1]))
-        return self._fill("gradients", out, _copy(actions), _copy(data), _copy(shifts), i)
+        width = self.game.actions[i].size + data.shape[1]
+        out = np.zeros((len(data if len(actions) == 1 else actions), width))
+        return self._fill("gradients", out, actions, data, shifts, i)
 
-    def _fill(self, name: str, out: Array, *rest: Any) -> Array:
-        if name in self._compiled:
-            self._calls[name] += 1
-            count, bits = self._calls[name], getattr(rest[-1], "bit_generator", None)
-            before = bits and bits.state
+    def _fill(self, name: str, out: Array, first: Any, second: Any, third: Any, last: Any) -> Array:
+        """The three in the middle are tables, and `last` is a generator or an agent's index."""
+        # Compiled code checks no types.
+        tables = np.asarray(first, float), np.asarray(second, float), np.asarray(third, float, "C")
+        if (call := self._compiled.get(name)) is not None:
+            self._calls[name] = count = self._calls[name] + 1
+            before = last.bit_generator.state if name in DRAWS else None
             try:
-                if count % COMPARE_EVERY == 0 or count in (1, 4, 16, 64, 256):
-                    self._compare(name, out, *rest)
-                self._compiled[name]((out, *rest, self._extra))
+                if is_compared(count):
+                    self._compare(name, out, *tables, last)
+                call((out, *tables, lend(last) if before else last, self._extra))
                 return out
             except DisagreementError:
                 raise
             except Exception:  # a guard has tripped, and Python says what that means
                 out[:] = 0
-                if bits:
-                    bits.state = before
+                if before:
+                    last.bit_generator.state = before
         with np.errstate(all="ignore"):
-            self._loops[name]((out, *rest, self.game.extra))
+            self._loops[name]((out, *tables, last, self.game.extra))
         return out
 
     def _compare(self, name: str, out: Array, actions: Array, *rest: Any) -> None:
-        found, is_draw = [], name in ("answers", "explored")
-        for call, extra in (
-            (self._compiled[name], self._extra),
-            (self._loops[name], self.game.extra),
+        found, is_draw = [], name in DRAWS
+        for call, extra, passed in (
+            (self._compiled[name], self._extra, lend),
+            (self._loops[name], self.game.extra, borrow),
         ):
             found.append(np.zeros_like(out[:COMPARED]))
-            last = _stream() if is_draw else rest[2]
-            shifts = rest[1] if is_draw else rest[1][:COMPARED]
+            rng, shifts = _stream(), rest[1] if is_draw else rest[1][:COMPARED]
             with np.errstate(all="ignore"):
-                call((found[-1], actions, rest[0], shifts, last, extra))
+                call(
+                    (
+                        found[-1],
+                        actions,
+                        rest[0],
+                        shifts,
+                        passed(rng) if is_draw else rest[2],
+                        extra,
+                    )
+                )
         # Differences of a loss lose most of its digits.
         size = np.abs(np.nan_to_num(found[1])).max(initial=0)
         slack = (1e-3 if name == "gradients" else 1e-6) * size
@@ -121,9 +136,9 @@ class Rows:
             )
 
 
-def _copy(array: Array) -> Array:
-    """Compiled code checks no types, and a game may not see an array that others hold."""
-    return np.array(array, float, order="C")
+def is_compared(count: int) -> bool:
+    """Whether the call of that number is also made in Python."""
+    return count % COMPARE_EVERY == 0 or count in (1, 4, 16, 64, 256)
 
 
 def _stream() -> Generator:
@@ -141,37 +156,48 @@ def _loops(game: Game) -> dict[str, Function]:
         for k in range(len(out)):
             explore(out[k], stream)
 
+    # The game sees only copies. They lie in `room`, which must outlive what is borrowed from it.
+
     @unchecked
-    def answers(arguments: Any) -> None:
+    def answers(arguments: Any) -> int:
         out, actions, before, noise, rng, extra = arguments
-        stream = borrow(rng)
+        room = np.empty(actions.shape[1])
+        out, noise, stream, x = borrow(out), borrow(noise), borrow(rng), borrow(room)
         for k in range(len(out)):
+            store(x, actions[k])
             for i in range(len(before) if is_chain else 0):
                 for r in range(before.shape[1]):
                     out[k, i, r] = out[k - 1, i, r] if k else before[i, r]
-            sample_all(actions[k], out[k], noise, stream, extra)
+            sample_all(x, out[k], noise, stream, extra)
+        return len(room)
 
-    @unchecked
-    def losses(arguments: Any) -> None:
-        out, actions, data, shifts, i, extra = arguments
-        z = np.zeros(data.shape[1])
-        for k in range(len(out)):
-            for s in range(len(shifts)):
-                for r in range(len(z)):
-                    z[r] = data[k, r] + shifts[s, r]
-                out[k, 0] += loss(i, actions[k], z, extra) / len(shifts)
+    def averaged(evaluate: Function) -> Function:
+        @unchecked
+        def average(arguments: Any) -> int:
+            out, actions, data, shifts, i, extra = arguments
+            size, end = actions.shape[1], actions.shape[1] + data.shape[1]
+            room = np.zeros(end + out.shape[1])
+            x, z, values = borrow(room)[:size], borrow(room)[size:end], borrow(room)[end:]
+            for k in range(len(out)):
+                store(x, actions[k if len(actions) > 1 else 0])
+                row, share = k if len(data) > 1 else 0, 1 / len(shifts)
+                for s in range(len(shifts)):
+                    for r in range(len(z)):
+                        z[r] = data[row, r] + shifts[s, r]
+                    evaluate(i, x, z, values, extra)
+                    for r in range(len(values)):
+                        out[k, r] += share * values[r]
+            return len(room)
 
-    @unchecked
-    def slopes(arguments: Any) -> None:
-        out, actions, data, shifts, i, extra = arguments
-        z, both = np.zeros(data.shape[1]), np.zeros(out.shape[1])
-        own, by_data, share = both[: -len(z)], both[-len(z) :], 1 / len(shifts)
-        for k in range(len(out)):
-            for s in range(len(shifts)):
-                for r in range(len(z)):
-                    z[r] = data[k, r] + shifts[s, r]
-                gradients(i, actions[k], z, own, by_data, extra)
-                for r in range(len(both)):
-                    out[k, r] += share * both[r]
+        return average
 
+    @lean
+    def loss_into(i: int, x: Array, z: Array, values: Array, extra: Any) -> None:
+        values[0] = loss(i, x, z, extra)
+
+    @lean
+    def gradients_into(i: int, x: Array, z: Array, values: Array, extra: Any) -> None:
+        gradients(i, x, z, values[: -len(z)], values[-len(z) :], extra)
+
+    losses, slopes = averaged(loss_into), averaged(gradients_into)
     return {"explored": explored, "answers": answers, "losses": losses, "gradients": slopes}

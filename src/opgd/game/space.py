@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from opgd.arrays import Array, Function, finite_array
 from opgd.errors import InputError
-from opgd.game.sets import ActionSet, jointly
+from opgd.game.sets import ActionSet, Box, jointly
 
 
 class ActionSpace:
@@ -74,6 +74,13 @@ class ActionSpace:
         x = np.empty(self.size)
         self.fill_uniform(x, rng)
         return x
+
+    def explore_many(self, rng: Generator, count: int) -> Array:
+        """The same as that many calls of `explore`, in rows."""
+        are_boxes = all(type(each) is Box for each in self.actions)
+        if are_boxes and self.bounded and self.exploration is None:
+            return self.low + (self.high - self.low) * rng.random((count, self.size))
+        return np.reshape([self.explore(rng) for _ in range(count)], (count, self.size))
 
     def first_action(self, rng: Generator) -> Array:
         return self.project(self.explore(rng)) if self.start is None else self.start.copy()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Array
+from opgd.compiler.bounds import all_within
 from opgd.errors import InputError
 from opgd.game.rows import Rows
 from opgd.game.sets import Ball, Box
@@ -34,9 +35,8 @@ class GameView:
         #: The balls and simplices, with their coordinates.
         self.curved = [(each, part) for each, part in parts if not isinstance(each, Box)]
         self._no_shift = np.zeros((1, game.data_size))
-        self._slack = 1e-8 * np.nan_to_num(np.maximum(abs(self.low), abs(self.high)), posinf=1)
-        #: The finite values that every coordinate allows.
-        self._common = np.nan_to_num([self.low.max(), self.high.min()]).tolist()
+        slack = 1e-8 * np.nan_to_num(np.maximum(abs(self.low), abs(self.high)), posinf=1)
+        self._limits = np.nan_to_num(self.low - slack), np.nan_to_num(self.high + slack)
 
     def project(self, actions: Any) -> Array:
         """The nearest feasible joint actions."""
@@ -49,15 +49,10 @@ class GameView:
         return nearest
 
     def first_outside(self, actions: Array) -> Array | None:
-        """The first of the rows that is not finite, or not feasible up to rounding."""
-        least, most = self._common
-        if not self.curved and least <= actions.min() and actions.max() <= most:
+        """Of these rows of floats, the first that is not finite, or not feasible up to rounding."""
+        if not self.curved and all_within(actions, *self._limits):
             return None
-        is_inside = (actions >= self.low - self._slack) & (actions <= self.high + self._slack)
-        is_inside &= np.isfinite(actions)
-        if is_inside.all() and not self.curved:
-            return None
-        is_off = ~is_inside.all(axis=1)
+        is_off = ~((actions >= self._limits[0]) & (actions <= self._limits[1])).all(axis=1)
         for each, part in self.curved:
             is_off |= self._is_off(each, actions[:, part], 1e-8)
         return actions[is_off.argmax()] if is_off.any() else None
@@ -70,9 +65,8 @@ class GameView:
 
     def explore(self, rng: Generator, count: int) -> Array:
         """That many draws from the game's exploration distribution, projected on the sets."""
-        if self._game.exploration is None and self._game.bounded and not self.curved:
-            return self.low + (self.high - self.low) * rng.random((count, self.size))
-        return self.project(self._rows.explored(rng, count))
+        points = self._rows.explored(rng, count)
+        return self.project(points) if self._game.exploration or self.curved else points
 
     @cached_property
     def range(self) -> tuple[Array, Array]:
@@ -127,6 +121,4 @@ class GameView:
                 f"agent's data of length {self.data_size}, in equally many rows; not {i} and the "
                 f"shapes {x.shape} and {z.shape}"
             )
-        if len(x) != len(z):
-            x, z = (x.repeat(len(z), axis=0), z) if len(x) == 1 else (x, z.repeat(len(x), axis=0))
         return x, z, shifts

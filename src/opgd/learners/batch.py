@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.random import Generator
 
@@ -39,11 +39,12 @@ class Run:
         self.rows: Any = None
         self.interval: tuple[Array, Array] | None = None
 
-    def __getattr__(self, name: str) -> Any:  # tells a type checker that any name may be there
+    def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"the run has no attribute {name!r}; set it in `start`")
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        vars(self)[name] = value
+    if TYPE_CHECKING:  # any name may be set
+
+        def __setattr__(self, name: str, value: Any) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -133,8 +133,7 @@ def response_shape(game: Game) -> Shape:
 
 def exploration_sample(game: Game) -> Array:
     """Always the same draws from the exploration distribution, to scale default settings."""
-    rng = np.random.default_rng(0)
-    return np.array([game.explore(rng) for _ in range(max(256, 16 * game.size))])
+    return game.explore_many(np.random.default_rng(0), max(256, 16 * game.size))
 
 
 def action_ranges(game: Game) -> Array:

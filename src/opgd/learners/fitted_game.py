@@ -26,7 +26,8 @@ def is_affine(game: GameView, i: int, actions: Array, data: Array) -> bool:
     It is tried halfway between observations, of which the extreme ones are among the first.
     """
     rows = np.linspace(0, len(data) - 1, min(PAIRS, len(data))).astype(int)
-    first = data[np.concatenate([data.argmin(axis=0), data.argmax(axis=0), rows])]
+    columns = data.T.copy()  # NumPy is slow along the first axis of a narrow table
+    first = data[np.concatenate([columns.argmin(axis=1), columns.argmax(axis=1), rows])]
     second, x = first[::-1], actions[np.resize(rows, len(first))]
     try:
         values = game.loss(i, np.tile(x, (3, 1)), np.vstack([first, second, (first + second) / 2]))

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from opgd.arrays import Array, Record, require_count
-from opgd.compiler.primitives import lean, vectorised
+from opgd.compiler.primitives import lean
+from opgd.estimators.vectors import add_multiple, dot
 from opgd.fields import Scratch
 from opgd.game import Game
 from opgd.learners.contract import Learner, Method, action_ranges, gradient_play
@@ -51,28 +52,21 @@ class PerfGD(Learner):
         descend = method.update
 
         @lean
-        def add_response(state: Record, data_gradient: Array, sign: float) -> None:
-            for i in range(agents):
-                for k in range(edges[i], edges[i + 1]):
-                    for r in range(data_size):
-                        slope = state.slopes[k, i * data_size + r] / state.unit[k]
-                        state.gradient[k] += sign * slope * data_gradient[i, r]
-
-        @lean
         def update(state: Record, memory: Array, t: int) -> None:
             for i in range(agents):
                 for r in range(data_size):
                     state.mean[i * data_size + r] += state.data[0, i, r] / state.round_size
-                    state.data_gradient_sum[i, r] += state.data_gradient[i, r]
-            add_response(state, state.data_gradient, 1.0)
+                    state.data_gradient_mean[i, r] += state.data_gradient[i, r] / state.round_size
+            # Until a round ends, the last one's Jᵀ∇_zℓ stands in for its own.
+            for k in range(size):
+                state.gradient[k] += state.pull[k]
             if t % state.round_size == 0:
-                # The batch's gradients so far used the last round's Jacobian.
-                add_response(state, state.data_gradient_sum, -1.0)
                 _end_round(state, t // state.round_size - 1)
-                add_response(state, state.data_gradient_sum, 1.0)
                 for i in range(agents):
-                    for r in range(data_size):
-                        state.data_gradient_sum[i, r] = 0.0
+                    for k in range(edges[i], edges[i + 1]):
+                        pull = state.pulls[i, k] / state.unit[k]
+                        state.gradient[k] += state.round_size * (pull - state.pull[k])
+                        state.pull[k] = pull
             descend(state, memory, t)
 
         outputs = agents * data_size
@@ -81,60 +75,67 @@ class PerfGD(Learner):
             "warm_up": size if self.warm_up is None else self.warm_up,
             "unit": action_ranges(game) + (action_ranges(game) == 0),
             "mean": np.zeros(outputs),
-            "data_gradient_sum": np.zeros((agents, data_size)),
+            "data_gradient_mean": np.zeros((agents, data_size)),
             "past_actions": np.zeros((self.history, size)),
             "past_means": np.zeros((self.history, outputs)),
-            "slopes": np.zeros((size, outputs)),
+            "pull": np.zeros(size),
+            "pulls": Scratch(np.zeros((agents, size))),
+            "move": Scratch(np.zeros(size)),
             "gram": Scratch(np.zeros((size, size))),
         }
         return replace(method, fields=fields, update=update)
 
 
-@vectorised
+@lean
 def _end_round(state: Record, earlier: int) -> None:
-    """Fit the slopes, by unit of action, and remember this round. `earlier` rounds came before."""
-    gram, slopes, x, mean = state.gram, state.slopes, state.played[0], state.mean
-    history = len(state.past_actions)
+    """Set `pulls[i]` to Jᵢᵀ∇_zℓᵢ, by unit of action, and remember this round.
+
+    That is the fit of the differences in ⟨f̂ᵢ, ∇_zℓᵢ⟩, so the Jacobian itself is never formed.
+    `earlier` rounds came before.
+    """
+    gram, pulls, move, x, mean = state.gram, state.pulls, state.move, state.played[0], state.mean
+    history, (agents, data_size) = len(state.past_actions), state.data_gradient_mean.shape
     if earlier >= state.warm_up:
         for k in range(len(x)):
             for j in range(len(x)):
                 gram[k, j] = 0.0
-            for r in range(len(mean)):
-                slopes[k, r] = 0.0
+            for i in range(agents):
+                pulls[i, k] = 0.0
         for s in range(min(earlier, history)):
             for k in range(len(x)):
-                move = (state.past_actions[s, k] - x[k]) / state.unit[k]
-                for j in range(k + 1):
-                    gram[k, j] += move * (state.past_actions[s, j] - x[j]) / state.unit[j]
-                for r in range(len(mean)):
-                    slopes[k, r] += move * (state.past_means[s, r] - mean[r])
-        _solve_in_place(gram, slopes)
+                move[k] = (state.past_actions[s, k] - x[k]) / state.unit[k]
+                add_multiple(gram[k], move[k], move[: k + 1])
+            for i in range(agents):
+                change = 0.0
+                for r in range(data_size):
+                    difference = state.past_means[s, i * data_size + r] - mean[i * data_size + r]
+                    change += difference * state.data_gradient_mean[i, r]
+                add_multiple(pulls[i], change, move)
+        _solve_in_place(gram, pulls)
     for k in range(len(x)):
         state.past_actions[earlier % history, k] = x[k]
     for r in range(len(mean)):
         state.past_means[earlier % history, r], mean[r] = mean[r], 0.0
+        state.data_gradient_mean[r // data_size, r % data_size] = 0.0
 
 
-@vectorised
+@lean
 def _solve_in_place(gram: Array, sides: Array) -> None:
-    """By Cholesky's method on the lower triangle, since `np.linalg` takes seconds to compile."""
+    """For each row of `sides`, by Cholesky's method on the lower triangle.
+
+    `np.linalg` would take seconds to compile.
+    """
     size, ridge = len(gram), 1e-300
     for k in range(size):
         ridge += RIDGE * gram[k, k]
     for k in range(size):
         for j in range(k + 1):
-            rest = gram[k, j]
-            for m in range(j):
-                rest -= gram[k, m] * gram[j, m]
+            rest = gram[k, j] - dot(gram[k, :j], gram[j])
             gram[k, j] = rest / gram[j, j] if j < k else math.sqrt(max(rest + ridge, ridge))
-        for j in range(k):
-            for r in range(sides.shape[1]):
-                sides[k, r] -= gram[k, j] * sides[j, r]
-        for r in range(sides.shape[1]):
-            sides[k, r] /= gram[k, k]
-    for k in range(size - 1, -1, -1):
-        for j in range(k + 1, size):
-            for r in range(sides.shape[1]):
-                sides[k, r] -= gram[j, k] * sides[j, r]
-        for r in range(sides.shape[1]):
-            sides[k, r] /= gram[k, k]
+    for i in range(len(sides)):
+        side = sides[i]
+        for k in range(size):
+            side[k] = (side[k] - dot(gram[k, :k], side)) / gram[k, k]
+        for k in range(size - 1, -1, -1):
+            side[k] /= gram[k, k]
+            add_multiple(side, -side[k], gram[k, :k])

@@ -1,14 +1,16 @@
 """The seeds of a learner in plain Python, whose batches the game answers in one call."""
 
+import time
 from collections.abc import Callable
 
 import numpy as np
 
+from opgd.compiler.bounds import all_finite
 from opgd.errors import DivergenceError, OpgdError
 from opgd.learners.batch import Run
 from opgd.run.regret import Regret
 from opgd.run.rounds import Rounds
-from opgd.run.runner import Runner, Seeds, shared
+from opgd.run.runner import SLICE_SECONDS, Runner, Seeds, shared
 from opgd.run.streams import generator, learners_generator
 
 
@@ -52,7 +54,8 @@ class RoundRunner(Runner):
         rounds, seeds, stops = self.rounds, self.seeds, self.seeds.stops.tolist()
         (run, rng), chain, row, regret = self._start(rounds, seeds, index), None, 0, 0.0
         counter = self.counter and self.counter.new(seeds.seed, seeds.name, index)
-        self.last_played[position] = run.x
+        played, is_chain, reported = run.x[None], rounds.view.is_chain, time.monotonic()
+        done = self.done[worker]
         while not self.stop[0]:
             now = run.samples if self.by_samples else run.t - 1
             actions = rounds.ask(run) if now < stops[-1] else None
@@ -68,12 +71,16 @@ class RoundRunner(Runner):
             if actions is None or row == len(stops):
                 break
             data = rounds.rows.answers(actions, rng, chain)
-            if not np.isfinite(data).all():
+            if not all_finite(data):
                 x = actions[np.isfinite(data).all(axis=(1, 2)).argmin()]
                 raise DivergenceError(f"the game's data is not finite at x = {x}")
             regret = counter(actions) if counter else 0.0
-            chain, self.last_played[position] = data[-1].copy(), actions[-1]
+            chain, played = data[-1].copy() if is_chain else None, actions[-1:].copy()
             rounds.tell(run, actions, data)
-            self.done[worker] += cost
-            report()
+            done += cost
+            if time.monotonic() - reported > SLICE_SECONDS:
+                self.done[worker], reported = done, time.monotonic()
+                report()
+        self.last_played[position], self.done[worker] = played[0], done
+        report()
         return run

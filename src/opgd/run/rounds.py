@@ -69,8 +69,9 @@ class Rounds:
                 f"{self.name}.ask returned {len(actions):,} actions, over the limit of "
                 f"{MOST_ASKED:,} numbers in one batch"
             )
-        self._require_feasible(actions, f"{self.name}.ask returned", run)
-        return actions.astype(float)
+        actions = actions.astype(float)
+        self._require_feasible(actions, ".ask returned", run)
+        return actions
 
     def tell(self, run: Run, actions: Array, data: Array, rows: Any = None) -> None:
         """`rows` are the indexes of the actions that have data; by default all have."""
@@ -103,10 +104,11 @@ class Rounds:
                 f"round {run.t} it set an array of shape {x.shape} and type {x.dtype}"
             )
         run.x = x.astype(float)
-        self._require_feasible(run.x[None], f"{self.name} set run.x to", run)
+        self._require_feasible(run.x[None], " set run.x to", run)
 
     def _require_feasible(self, actions: Array, what: str, run: Run) -> None:
         if (outside := self.view.first_outside(actions)) is not None:
+            what = self.name + what
             if not np.isfinite(actions).all():
                 raise DivergenceError(f"{what} an action that is not finite, in round {run.t}")
             raise LearnerError(

@@ -171,7 +171,9 @@ class Model:
         misfits = self._misfits[:, outputs].max(axis=1)
         chances = fdtrc(self._freedoms, self._repeats, misfits) * values.shape[1] * self.game.agents
         misfit = np.max(misfits, initial=1.0, where=chances < 1e-5)
-        return Polynomial(outputs, evidence, degree, values, slopes, float(misfit), is_exact and misfit == 1)
+        return Polynomial(
+            outputs, evidence, degree, values, slopes, float(misfit), is_exact and misfit == 1
+        )
 
     def _scaled(self, points: Array) -> Array:
         return (points - self.middle) / self.half
