@@ -130,7 +130,7 @@ def other_games() -> Iterator[Case]:
         yield (
             f"affine OPGD, array style, {shape}",
             LOOP,
-            per_seed(game, opgd.AffineOPGD(), 2000, 20),
+            per_seed(game, opgd.AffineOPGD(step_size=PowerLaw(4, 20)), 2000, 20),
             baseline,
         )
         baseline = seconds(lambda a=arrays, b=bandwidth: loops.market_opgd(*a, 2000, rng, b), 2)

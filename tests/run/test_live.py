@@ -1,6 +1,7 @@
 """A live learner is safe to keep for months."""
 
 import copy
+import math
 import pickle
 import warnings
 
@@ -175,3 +176,43 @@ def test_entries_that_are_not_used_are_not_judged():
     assert ends[0] == ends[1] == ends[2]
     with pytest.raises(opgd.InputError, match=r"data\[1\]\[1\] has 1e\+09"):
         online.tell([[5, 1e9], [1e9, 1e9], [5, 5]][: len(online.ask())])
+
+
+CHANGES = {
+    "number": ("level = 1.0", "level", "level = 3.0"),
+    "array": ("level = np.ones(2)", "level[0]", "level[0] = 3"),
+    "list": ("level = [1.0]", "level[0]", "level[0] = 3.0"),
+    "dict": ("level = {'k': 1.0}", "level['k']", "level['k'] = 3.0"),
+    "helper": ("def level(): return 1.0", "level()", "def level(): return 3.0"),
+    "closure": (
+        "level = (lambda c: lambda: c)(1.0)",
+        "level()",
+        "level.__closure__[0].cell_contents = 3.0",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_long_live_run_follows_a_change_in_what_its_loss_reads(name):
+    definition, reading, change = CHANGES[name]
+    scope = {"np": np}
+    exec(f"{definition}\ndef loss(i, x, z): return (x[0] - {reading}) ** 2 + z", scope)
+    online = opgd.Online(opgd.Game([opgd.Box(0, 9)], loss=scope["loss"]), opgd.RSGM(step_size=0.5))
+    for step in range(600):
+        if step == 599:
+            assert online.action == pytest.approx(1)
+            assert (online._live._differentiate.call is None) == (name == "dict")
+            exec(change, scope)
+        online.tell(np.zeros((len(online.ask()), 1)))
+    assert online.action == pytest.approx(3)
+
+
+def test_a_loss_that_fails_late_in_a_live_run_raises_its_own_error_and_changes_nothing():
+    game = opgd.Game([opgd.Box(1, 9)], loss=lambda i, x, z: (x[0] - 2) ** 2 + math.sqrt(z + 9))
+    online = opgd.Online(game, opgd.RSGM(step_size=0.5))
+    for _ in range(510):
+        online.tell(np.zeros((len(online.ask()), 1)))
+    asked = online.ask()
+    with pytest.raises(ValueError, match="math domain|nonnegative"):
+        online.tell([[-10.0]], checked=True)
+    assert (online.ask() == asked).all()

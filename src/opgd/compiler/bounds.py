@@ -21,7 +21,7 @@ def all_within(values: Array, low: Array, high: Array) -> bool:
 
 
 def all_finite(values: Array) -> bool:
-    return all_within(values, LEAST, LARGEST)
+    return _machine_code()((values.ravel(), LEAST, LARGEST))
 
 
 @lean

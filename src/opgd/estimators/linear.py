@@ -6,6 +6,7 @@ from opgd.arrays import Array, Record
 from opgd.compiler.primitives import lean, vectorised
 from opgd.errors import InputError
 from opgd.estimators.regression import Representation, Shape, rescale_weights
+from opgd.estimators.vectors import SHORT, add_multiple, dot, unrolled
 from opgd.fields import Scratch
 from opgd.schedules import PowerLaw
 
@@ -16,23 +17,19 @@ def linear(
     """Weights on φ(u) = u, on u / spread or, given a centre too, on ((u − centre) / spread, 1)."""
     agents, inputs, outputs = shape
     scaled, features = spread is not None, inputs + (centre is not None)
+    product, add_row = (f if features > SHORT else unrolled(f) for f in (dot, add_multiple))
 
     @vectorised
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:
         for k in range(inputs):
             model.features[k] = (u[k] - model.centre[k]) * model.gain[k] if scaled else u[k]
         for r in range(outputs):
-            total = 0.0
-            for f in range(features):
-                total += model.weights[i, r, f] * model.features[f]
-            model.value[r] = total
+            model.value[r] = product(model.features, model.weights[i, r])
 
     @lean
     def add(model: Record, memory: Array, i: int, u: Array) -> None:
         for r in range(outputs):
-            coefficient = model.value[r]
-            for f in range(features):
-                model.weights[i, r, f] += coefficient * model.features[f]
+            add_row(model.weights[i, r], model.value[r], model.features)
 
     @lean
     def pull_back(model: Record, memory: Array, i: int, x: Array, first: int, out: Array) -> None:

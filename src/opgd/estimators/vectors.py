@@ -2,8 +2,17 @@
 the compiler learns their lengths and would unroll them into scalar code.
 """
 
-from opgd.arrays import Array
-from opgd.compiler.primitives import vectorised
+import types
+
+from opgd.arrays import Array, Function
+from opgd.compiler.primitives import lean, vectorised
+
+SHORT = 12  # up to this length, scalar code is the faster
+
+
+def unrolled(function: Function) -> Function:
+    """The same operation, for its caller to unroll."""
+    return lean(types.FunctionType(function.__code__, function.__globals__))
 
 
 @vectorised

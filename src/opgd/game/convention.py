@@ -94,7 +94,11 @@ class Calls:
         def as_matrix(i: int, z: Array) -> Any:
             return z[: sizes[i]].reshape(shapes[i])
 
-        shaped = as_matrix if len(shapes[0]) == 2 else as_vector
+        @calls_game
+        def whole(i: int, z: Array) -> Any:
+            return z
+
+        shaped = as_matrix if len(shapes[0]) == 2 else as_vector if len(set(sizes)) > 1 else whole
         presented = as_number if layout.scalar else shaped
 
         @calls_game

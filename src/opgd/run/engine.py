@@ -88,10 +88,9 @@ class Engine:
         rows = self.game.agents * self.method.explores + self.method.plays
         return np.empty((steps, rows, self.game.size))
 
-    def loop(self, begin: Function, update: Function) -> Function:
+    def loop(self, begin: Function, differentiate: Function, update: Function) -> Function:
         """Whole steps, with the game between the learner's two halves."""
-        respond, differentiate = self.respond, self.differentiate
-        explorers = self.game.agents * self.method.explores
+        respond, explorers = self.respond, self.game.agents * self.method.explores
 
         @lean
         def write_down(state: Record, row: Array) -> None:

@@ -16,6 +16,7 @@ from opgd.run import diagnosis, saving
 from opgd.run.engine import Engine
 from opgd.run.loops import compiled_learner
 from opgd.run.observations import Range, as_table
+from opgd.run.quick_gradients import QuickGradients
 from opgd.run.state import MOST_EXACT_STEPS, new_memory
 from opgd.run.streams import generator
 
@@ -29,16 +30,21 @@ class LiveSteps:
     def __init__(self, game: Game, learner: Learner, seed: int = 0) -> None:
         self._engine = engine = Engine(game, learner)
         self._halves = compiled_learner(engine)
+        self._explorers = game.agents if engine.method.explores else 0
         self._hold(engine.first_state.copy())
         self._memory = new_memory(engine.method, 64)
         self._rng, self._asked, self._steps = generator(seed), False, 0
         self._state.x[:] = self._state.engine.previous[:] = game.first_action(self._rng)
-        self._explorers = game.agents if engine.method.explores else 0
         self._queries = self._explorers + engine.method.plays
         # Of agent i's exploration only its own observation is used, so those make up one row.
         plays = np.arange(self._explorers, self._queries)[:, None].repeat(game.agents, axis=1)
-        self._agents = np.arange(game.agents)
-        self._used_rows = np.vstack([self._agents, plays]) if self._explorers else plays
+        agents = np.arange(game.agents)
+        self._used_rows = np.vstack([agents, plays]) if self._explorers else plays
+        self._used = self._used_rows * game.agents + agents  # among all the entries told
+        self._sizes, self.needs_losses = (
+            game.data_sizes.tolist(),
+            engine.method.feedback == "losses",
+        )
         self._seen = {"data": Range(), "losses": Range()}
 
     def _hold(self, states: fields.Packed) -> None:
@@ -46,6 +52,8 @@ class LiveSteps:
         self._states, self._state, self._raw = states, fields.views(states), states.view(np.uint8)
         self._begin, self._update = self._halves(states)
         self._models = [getattr(self._state, model.field) for model in self._engine.method.models]
+        self._differentiate = QuickGradients(self._engine, states)
+        self._proposed = self._state.explored[: self._explorers], self._state.played
 
     def __copy__(self) -> "LiveSteps":
         twin = object.__new__(type(self))
@@ -66,33 +74,30 @@ class LiveSteps:
     def waiting(self) -> int:
         return self._queries * self._asked
 
-    @property
-    def needs_losses(self) -> bool:
-        return self._engine.method.feedback == "losses"
-
     def ask(self) -> Array:
         if not self._asked:
-            self._make_room(self._steps + 1)
+            if len(self._memory):
+                self._make_room(self._steps + 1)
             self._begin(self._state, self._memory, self._rng, self._steps + 1)
             self._asked = True
-        return np.concatenate([self._state.explored[: self._explorers], self._state.played])
+        return np.concatenate(self._proposed)
 
     def tell(self, data: Any = None, losses: Any = None, *, checked: bool = False) -> None:
-        tables = self._tables(data, losses)
-        unusual = {
-            name: tables[name]
-            for name, told in (("data", data), ("losses", losses))
-            if told is not None and not self._seen[name].holds(tables[name])
-        }
-        for name, table in () if checked else unusual.items():
-            self._seen[name].refuse_wild(table, self._steps, name, self._used_rows)
+        tables, unusual = self._tables(data, losses), {}
+        for name, table in tables.items():
+            is_told = (data if name == "data" else losses) is not None
+            if is_told and not self._seen[name].holds(table):
+                unusual[name] = table
+                if not checked:
+                    self._seen[name].refuse_wild(table, self._steps, name, self._used_rows)
+        has_gaps = bool(unusual) and any(np.isnan(table).any() for table in unusual.values())
 
         backup = self._raw.copy()
         # A step only appends to the memory, unless it folds a tiny scale into the weights there.
         may_rescale = len(self._memory) and any(m.scale.min() < 1e-30 for m in self._models)
         memory = self._memory.copy() if may_rescale else self._memory
         try:
-            self._step(tables, any(np.isnan(table).any() for table in unusual.values()))
+            self._step(tables, has_gaps)
         except BaseException:
             self._raw[:], self._memory = backup, memory
             raise
@@ -110,8 +115,7 @@ class LiveSteps:
         if data is None and (losses is None or self._explorers):
             raise InputError(f"{name} needs the observed data")
         if data is not None:
-            sizes = game.data_sizes.tolist()
-            tables["data"] = as_table(data, "data", self._queries, sizes, game.data_shapes)
+            tables["data"] = as_table(data, "data", self._queries, self._sizes, game.data_shapes)
         if self.needs_losses and losses is None:
             if game.loss is None:
                 raise InputError(f"{name} needs the observed losses")
@@ -121,22 +125,27 @@ class LiveSteps:
             ]
         if self.needs_losses:
             tables["losses"] = as_table(losses, "losses", self._queries, [1] * game.agents)
-        return {name: table[self._used_rows, self._agents] for name, table in tables.items()}
+        for kind, table in tables.items():
+            tables[kind] = table.reshape(-1, table.shape[2]).take(self._used, axis=0)
+        return tables
 
     def _step(self, tables: dict[str, Array], has_gaps: bool) -> None:
         """An agent that missed a play does not move, and one that missed the observation that its
         model learns from leaves its model as it is.
         """
         engine, state, game = self._engine, self._state, self._engine.game
-        first_play = min(self._explorers, 1)
+        first_play, state.engine.step[0] = 1 if self._explorers else 0, self._steps + 1
         for name, table in tables.items():
             told = np.nan_to_num(table) if has_gaps else table
-            told = told if name == "data" else told[..., 0]
-            getattr(state, name)[:] = told[first_play:]
+            if name == "data":
+                played, explored = state.data, state.explored_data
+            else:
+                played, explored, told = state.losses, state.explored_losses, told[..., 0]
+            played[...] = told[first_play:]
             if first_play:
-                getattr(state, f"explored_{name}")[:] = told[0]
+                explored[...] = told[0]
         if not has_gaps:
-            engine.differentiate(state, game.extra)
+            self._differentiate(state, game.extra)
             self._update(state, self._memory, self._steps + 1)
         else:
             missed = np.logical_or.reduce([np.isnan(table[..., 0]) for table in tables.values()])

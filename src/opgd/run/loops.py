@@ -9,12 +9,12 @@ from numpy.random import Generator
 from opgd import fields
 from opgd.arrays import Array, Function, Record
 from opgd.compiler.freeze import NotCompilableError
-from opgd.compiler.primitives import borrow, lean
+from opgd.compiler.primitives import borrow, lean, lend
 from opgd.errors import InputError
 from opgd.run.agreement import compare, rehearse
 from opgd.run.engine import Engine
+from opgd.run.quick_gradients import QuickGradients
 from opgd.run.state import new_memory
-from opgd.run.streams import generator
 
 
 class _Record(np.record):  # type: ignore[misc]
@@ -41,12 +41,12 @@ def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array],
     original = engine.game.packed_parameters
     parameters = None if original is None else original.copy()
     extra = () if parameters is None else (parameters[0],)
-    examples = (engine.first_state, new_memory(engine.method, 1), generator(0), extra, 0)
-    loop = engine.loop(engine.begin(engine.draw), engine.update)
+    examples = (engine.first_state, new_memory(engine.method, 1), 0, extra, 0)
+    loop = engine.loop(engine.begin(engine.draw), engine.differentiate, engine.update)
     call = compiled(loop, (*examples, np.zeros(1, np.int64), np.zeros((1, 1)), engine.new_trace(0)))
 
     def advance(states: Any, memory: Array, rng: Generator, *rest: Any) -> int:
-        return call((states, memory, rng, extra, *rest))
+        return call((states, memory, lend(rng), extra, *rest))
 
     def check(actions: Array) -> None:
         if original is not None and parameters is not None and parameters[0] != original[0]:
@@ -57,13 +57,17 @@ def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array],
     return advance, check
 
 
-def interpreted_loop(engine: Engine) -> Callable[..., int]:
-    """The same loop in Python, around the compiled learner."""
-    halves = compiled_learner(engine)
+def interpreted_loop(engine: Engine, may_compile: bool = False) -> Callable[..., int]:
+    """The same loop in Python, around the compiled learner and, if it may be, a compiled loss."""
+    halves, loops = compiled_learner(engine), {}
 
     def advance(states: Any, memory: Array, rng: Generator, *rest: Any) -> int:
-        loop = engine.loop(*halves(states))
+        if id(states) not in loops:  # which the loop keeps alive
+            begin, update = halves(states)
+            differentiate = QuickGradients(engine, states) if may_compile else engine.differentiate
+            loops[id(states)] = engine.loop(begin, differentiate, update)
         with np.errstate(all="ignore"):  # a NaN is reported as a divergence instead
+            loop = loops[id(states)]
             return loop(([fields.views(states)], memory, rng, engine.game.extra, *rest))
 
     return advance
@@ -95,9 +99,7 @@ def compiled_learner(engine: Engine) -> Callable[[Any], tuple[Function, Function
             lambda state, *rest: update(states.view(kind)[0], *rest),
         )
     try:
-        call_first = compiled(
-            first, (engine.first_state, new_memory(engine.method, 1), generator(0), 0)
-        )
+        call_first = compiled(first, (engine.first_state, new_memory(engine.method, 1), 0, 0))
         call_second = compiled(second, (engine.first_state, new_memory(engine.method, 1), 0))
     except NotCompilableError as error:
         raise InputError(f"the step of {engine.name} must compile, but {error}") from error
@@ -106,7 +108,7 @@ def compiled_learner(engine: Engine) -> Callable[[Any], tuple[Function, Function
         def begin(state: Record, memory: Array, rng: Generator, t: int) -> None:
             if users_draw:
                 users_draw(state, rng)
-            call_first((states, memory, rng, t))
+            call_first((states, memory, lend(rng), t))
 
         return begin, lambda state, memory, t: call_second((states, memory, t))
 

@@ -3,13 +3,16 @@
 from typing import Any
 
 import numpy as np
+from numpy.ma import MaskedArray
 
 from opgd.arrays import Array, finite_array
+from opgd.compiler.bounds import all_finite, all_within
 from opgd.errors import InputError
 
 FIRST_VALUES = 30  # from which the usual range of each of an agent's values is learnt
 MOST_REPEATS = 15  # of one number among them, since a run of zeros says nothing about the range
 WILD = 10, 100, 1000  # times that range: once many values are seen, at first, and at most
+FLOAT, SEQUENCES = np.dtype(float), (list, tuple)
 PLAIN = {list, tuple, int, float, np.ndarray, np.float64, np.int64}
 
 
@@ -20,14 +23,13 @@ def as_table(told: Any, name: str, rows: int, sizes: list[int], shapes: Any = No
     if those are given.
     """
     shape = rows, len(sizes), max(sizes)
-    if isinstance(told, np.ma.MaskedArray):
-        raise InputError(f"{name} is a masked array. Write None for a missing observation")
     try:  # the usual case, quickly
-        array = np.asarray(told) if isinstance(told, np.ndarray) or not _has_masks(told) else None
+        array = None if _has_masks(told) else np.array(told)
     except (ValueError, TypeError):
         array = None
     if array is not None and array.dtype.kind != "O" and min(sizes) == shape[2]:
-        array = finite_array(array, name)
+        if array.dtype is not FLOAT or not all_finite(array):
+            array = finite_array(array, name)
         if array.ndim == 4:
             return _entry_by_entry(array, name, np.zeros(shape), sizes, shapes)
         if array.shape == shape or (shape[2] == 1 and array.shape == shape[:2]):
@@ -41,11 +43,15 @@ def as_table(told: Any, name: str, rows: int, sizes: list[int], shapes: Any = No
 
 def _has_masks(told: Any) -> bool:
     """NumPy would drop them without a word."""
-    kinds = set(map(type, told))
+    if isinstance(told, np.ndarray):
+        return isinstance(told, MaskedArray)
     for row in told:
-        if isinstance(row, (list, tuple)):
-            kinds.update(map(type, row))
-    return not kinds <= PLAIN and any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
+        if isinstance(row, MaskedArray):
+            return True
+        for entry in row if isinstance(row, SEQUENCES) else ():
+            if type(entry) not in PLAIN and isinstance(entry, MaskedArray):
+                return True
+    return False
 
 
 def _entry_by_entry(told: Any, name: str, table: Array, sizes: list[int], shapes: Any) -> Array:
@@ -88,9 +94,7 @@ class Range:
 
     def holds(self, table: Array) -> bool:
         """Whether the table has no gap and nothing new, as nearly all have."""
-        if self.low is None:
-            return False
-        return np.count_nonzero((table >= self.low) & (table <= self.high)) == table.size
+        return self.low is not None and all_within(table, self.low.ravel(), self.high.ravel())
 
     def wild(self, table: Array, steps: int) -> Any:
         """The places of its wild values after that many steps, as rows of indexes."""

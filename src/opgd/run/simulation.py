@@ -150,13 +150,13 @@ def _in_steps(
     counts = {"iterations": iterations, "samples": seeds.stops if by_samples else iterations * cost}
     seeds = replace(seeds, stops=iterations * method.batch)
     new_memory(method, int(seeds.stops[-1]))  # refuses too long an exact expansion before compiling
-    if why is None:
+    if may_compile := why is None:
         try:
             ran = run_compiled(engine, seeds, *pace)
         except NotCompilableError as error:
             why = str(error)
     if why is not None:
-        advance = interpreted_loop(engine)
+        advance = interpreted_loop(engine, may_compile)
         ran = _in_python(engine.game, lambda: StepRunner(engine, advance, False, seeds), *pace)
     ran.require_feasible()
     return ran, counts | {"why_python": why, "limits": None}
