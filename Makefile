@@ -2,14 +2,14 @@
 PYTHON ?= python3
 CORES ?= 8
 BIN := .venv/bin
-SNAKEMAKE = $(BIN)/python -m snakemake $@ --cores $(CORES) $(if $(RIDES),--config "rides=$$RIDES")
+SNAKEMAKE = OPGD_BRIEF=1 $(BIN)/python -m snakemake $@ --cores $(CORES) $(if $(RIDES),--config "rides=$$RIDES")
 export RIDES
 
-.PHONY: paper studies verify test test-library lint bench readme pins
+.PHONY: paper studies verify test test-library lint docs bench readme pins
 .DELETE_ON_ERROR:
 
 paper studies: .venv/.runtime
-	$(SNAKEMAKE)
+	@$(SNAKEMAKE)
 
 verify: .venv/.runtime
 	$(BIN)/python -m opgd verify
@@ -26,6 +26,10 @@ lint: .venv/.dev
 	$(BIN)/python -m mypy
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m snakefmt --check Snakefile workflow
 
+docs: .venv/.dev
+	$(BIN)/python -m sphinx --fail-on-warning --quiet --fresh-env docs site
+	@echo "The manual is site/index.html"
+
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
@@ -40,10 +44,11 @@ pins: # needs uv
 
 .venv/.runtime: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("opgd needs Python 3.11 or later: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-deps -r requirements.txt -e .
-	touch $@
+	@echo "Installing opgd into .venv"
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.txt -e .
+	@touch $@
 
 .venv/.dev: requirements-dev.txt .venv/.runtime
-	$(BIN)/python -m pip install --quiet --no-deps -r requirements-dev.txt
-	touch $@
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements-dev.txt
+	@touch $@

@@ -1,25 +1,37 @@
-"""The Python blocks of each page run, in order."""
+"""The Python blocks of each page run, in order, and the API reference is whole."""
 
+import inspect
 import re
 import sys
 import types
-from pathlib import Path
 
 import pytest
+from pages import PAGES, ROOT, blocks
 
-ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+import opgd
+
+PUBLIC = {name: getattr(opgd, name) for name in opgd.__all__ if name != "games"}
+PUBLIC |= {f"games.{name}": getattr(opgd.games, name) for name in opgd.games.__all__}
 
 
 @pytest.mark.filterwarnings("error::opgd.ConvergenceWarning")
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )
 def test_python_blocks_run(page, tmp_path, monkeypatch):
-    module, text = types.ModuleType("page"), page.read_text("utf-8")
+    module = types.ModuleType("page")
     monkeypatch.setitem(sys.modules, "page", module)
     monkeypatch.chdir(tmp_path)
-    for block in BLOCK.finditer(text):
-        padding = "\n" * text.count("\n", 0, block.start(1))  # a traceback shows the page's line
+    for block in blocks(page, "python"):
+        padding = "\n" * block.string.count("\n", 0, block.start(1))  # for a traceback's lines
         exec(compile(padding + block[1], page, "exec"), vars(module))
+
+
+def test_the_reference_has_every_public_name_with_its_arguments_and_an_example():
+    listed = (ROOT / "docs/api.rst").read_text("utf-8").split()
+    for name, value in PUBLIC.items():
+        assert name in listed and ">>>" in value.__doc__, name
+        explained = " ".join(re.findall(r"^ *([\w, ]+): ", value.__doc__, re.M))
+        is_error = isinstance(value, type) and issubclass(value, Exception)
+        arguments = [] if is_error else inspect.signature(value).parameters
+        assert {each for each in arguments if each[0] != "_"} <= {*re.findall(r"\w+", explained)}

@@ -22,7 +22,15 @@ Packed = NDArray[np.void]  # an array of one record
 
 @dataclass(frozen=True)
 class Scratch:
-    """Marks a field that is not saved: a resumed learner finds `value` in it again."""
+    """Marks a field of a compiled learner's state that is not saved, such as room to work in.
+
+    Args:
+        value: The field's first value, which a resumed learner finds in it again.
+
+    >>> fields = {"average": np.zeros(2), "work": Scratch(np.zeros(100))}
+    >>> [name for name, _ in saved(fields, pack(fields))]
+    ['average']
+    """
 
     value: Any
 

@@ -11,7 +11,12 @@ from opgd.compiler.primitives import lean
 
 @dataclass(frozen=True)
 class PowerLaw:
-    """`scale / (t + offset) ** power` for t = 1, 2, ...; power 0 gives a constant.
+    """A step size, or another number that falls with the step t: scale / (t + offset) ** power.
+
+    Args:
+        scale: Its size.
+        offset: A larger one makes the first steps smaller. t counts from 1.
+        power: How fast it falls; 0 gives a constant.
 
     >>> PowerLaw(6, offset=10)(2)
     0.5

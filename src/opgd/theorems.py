@@ -102,6 +102,9 @@ def theorem_4_19(
         a: The scale of the model's step.
         smoothness: β − α, the source exponent less the embedding exponent.
         kernel_bound: κ², the largest K(x, x).
+
+    >>> theorem_4_19(monotonicity=2, a=1)["model_step"]
+    PowerLaw(scale=1, offset=4, power=0.75)
     """
     require_number(monotonicity, "monotonicity", above=0)
     require_number(kernel_bound, "kernel_bound", above=0)
@@ -122,8 +125,13 @@ def theorem_4_22(
 
     `loss_step` and `loss_ridge` are for `BanditOPGD`, and the others for its `first_order`.
 
-    `loss_smoothness` is β′ > 1, `kernel_bound` the larger of κ² and κ′², and the rest is as in
-    `theorem_4_19`.
+    Args:
+        monotonicity, a, smoothness: As in `theorem_4_19`.
+        loss_smoothness: β′ > 1, the source exponent of the loss.
+        kernel_bound: The larger of κ² and κ′², the two kernels' greatest values.
+
+    >>> theorem_4_22(monotonicity=2, a=1, loss_smoothness=3)["loss_step"]
+    PowerLaw(scale=1, offset=4, power=0.75)
     """
     if not loss_smoothness > 1:
         raise InputError(f"loss_smoothness must be above 1, not {loss_smoothness!r}")

@@ -60,7 +60,7 @@ def in_python(game, learner, steps):
     engine, rng = Engine(game, learner), np.random.default_rng(0)
     states, actions = [views(engine.first_state)], np.empty((steps, game.size))
     states[0].x[:] = game.first_action(rng)
-    advance = engine.loop(engine.begin(engine.draw), engine.update)
+    advance = engine.loop(engine.begin(engine.draw), engine.differentiate, engine.update)
     memory = new_memory(engine.method, steps)
     advance((states, memory, rng, game.extra, 0, np.arange(steps) + 1, actions, None))
     return actions

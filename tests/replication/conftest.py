@@ -1,8 +1,13 @@
 import fcntl
 import os
+import shutil
+import sys
 
 import pytest
-from project import Project
+import yaml
+from project import ROOT, SMALL, Project
+
+from opgd.replication.settings.layers import merge
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +29,20 @@ def built(tmp_path_factory):
 def project(built, tmp_path):
     """A copy of the built project to change, moved and with `.snakemake/` deleted."""
     return built.copy(tmp_path / "copy")
+
+
+@pytest.fixture
+def clone(project):
+    """The same, as `make` leaves a clone, but with the small settings as its defaults."""
+    defaults = project / "workflow/config.yaml"
+    settings = merge(yaml.safe_load(defaults.read_text()), SMALL)
+    defaults.write_text(yaml.safe_dump(settings, sort_keys=False))
+    for name in ("Makefile", "requirements-dev.txt"):
+        shutil.copy(ROOT / name, project.folder)
+    project.write(".venv/bin/python", f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
+    (project / ".venv/bin/python").chmod(0o755)
+    for name in ("bin/activate", ".runtime", ".dev"):
+        project.write(f".venv/{name}", "")
+    (project / "settings.yaml").unlink()
+    project.shell("snakemake --cores 2")
+    return project

@@ -213,6 +213,6 @@ def test_a_loss_that_fails_late_in_a_live_run_raises_its_own_error_and_changes_n
     for _ in range(510):
         online.tell(np.zeros((len(online.ask()), 1)))
     asked = online.ask()
-    with pytest.raises(ValueError, match="math domain|nonnegative"):
+    with pytest.raises(ValueError, match=r"math domain|nonnegative"):
         online.tell([[-10.0]], checked=True)
     assert (online.ask() == asked).all()

@@ -88,6 +88,27 @@ class Project:
         assert bool(process.returncode) == fails, output[-5000:]
         return output
 
+    def shell(self, script, wrapper=()):
+        """Run a script as one who has activated this Python's environment."""
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        ours = {
+            "PATH": path,
+            "PYTHONPATH": str(self.code / "src"),
+            "MAKEFLAGS": "",
+            "MAKELEVEL": "",
+        }
+        run = subprocess.run(
+            [*wrapper, "bash", "-ec", script],
+            cwd=self.folder,
+            env=os.environ | ours | self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=1500,
+        )
+        assert run.returncode == 0, run.stdout[-5000:]
+        return run.stdout
+
     def snakemake(self, *arguments, cores=2):
         start = ["snakemake"] if self.code == self.folder else ["opgd", "run", "."]
         return [*start, *arguments, "--cores", cores, "--configfile", "settings.yaml"]

@@ -44,6 +44,11 @@ class Comparison:
         trials: Each setting's runs, with the metric of every seed at every recorded count.
         metric: "error", "gain" or "regret".
         along: "samples" or "iteration", whichever the budget was given in.
+
+    >>> import opgd
+    >>> found = compare(opgd.games.linear(), [opgd.TwoStage(), opgd.RRM()], samples=2000, seeds=4)
+    >>> found.table()["series"].tolist()
+    ['TwoStage', 'RRM']
     """
 
     trials: list[Trial]

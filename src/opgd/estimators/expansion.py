@@ -93,6 +93,13 @@ class Nystrom:
     An explored point becomes a landmark while there is room and the others do not already span
     it. For any other point, K(u, ·) is replaced by its projection on the landmarks. So the
     features follow the data wherever they lie, and need no range in advance.
+
+    Args:
+        landmarks: The most that each agent keeps. A narrow kernel or many coordinates need more.
+
+    >>> import opgd
+    >>> opgd.KernelOPGD(features=Nystrom(64)).features
+    Nystrom(landmarks=64)
     """
 
     landmarks: int = 128

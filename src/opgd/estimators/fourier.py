@@ -22,6 +22,13 @@ class Fourier:
 
     That makes (2 × frequencies) ** coordinates features, orthonormal in the kernel's own norm.
     Within a coordinate their order is cos 2πx, sin 2πx, cos 4πx, ...
+
+    Args:
+        frequencies: How many to keep in each coordinate.
+
+    >>> import opgd
+    >>> opgd.KernelOPGD(kernel=opgd.PeriodicSpline(2, scale=40), features=Fourier(8)).features
+    Fourier(frequencies=8)
     """
 
     frequencies: int = 16

@@ -42,7 +42,14 @@ def horner(coefficients: tuple[float, ...], s: Any) -> Any:
 
 
 class Kernel(ABC):
-    """A positive semidefinite function of two points."""
+    """The base class of all kernels: positive semidefinite functions K(x, y) of two points.
+
+    A kernel says which responses `KernelOPGD` expects. Calling one on two lists of points gives
+    their Gram matrix. Kernels add and multiply, with each other and with positive numbers.
+
+    >>> (1 + 2 * Gaussian())([[0.0]], [[0.0], [9.0]]).round(2)
+    array([[3., 1.]])
+    """
 
     def __call__(self, xs: Any, ys: Any) -> Array:
         """The Gram matrix of two lists of points."""
@@ -296,7 +303,11 @@ class _Radial(_Profiled):
 
 @dataclass(frozen=True)
 class Gaussian(_Radial):
-    """exp(−r²/2), where r is the distance in units of `bandwidth` (a number or a vector).
+    """The kernel exp(−r²/2) with r = ‖(x − y) / bandwidth‖, for very smooth responses.
+
+    Args:
+        bandwidth: The distance over which the response changes; a number or a vector.
+        coordinates: Those that the kernel reads; all by default.
 
     >>> Gaussian(2.0)([[0, 0]], [[0, 2]]).round(4)
     array([[0.6065]])
@@ -329,7 +340,19 @@ class Multiscale(_Radial):
 
 @dataclass(frozen=True)
 class Matern(_Radial):
-    """The Matérn kernel with `smoothness` 1.5, 2.5, 3.5, ...; at 0.5 it has no gradient."""
+    """The Matérn kernel, for responses with only a few derivatives.
+
+    With r = ‖(x − y) / bandwidth‖, it is (1 + √3 r) exp(−√3 r) at the smoothness 1.5, and tends to
+    the Gaussian kernel as the smoothness grows.
+
+    Args:
+        bandwidth: The distance over which the response changes; a number or a vector.
+        smoothness: 1.5, 2.5, 3.5 and so on. At 0.5 it would have no gradient.
+        coordinates: Those that the kernel reads; all by default.
+
+    >>> Matern(1.0, smoothness=1.5)([[0.0]], [[1.0]]).round(4)
+    array([[0.4834]])
+    """
 
     smoothness: float = 2.5
 
@@ -357,7 +380,16 @@ class Matern(_Radial):
 
 @dataclass(frozen=True)
 class Polynomial(_Profiled):
-    """(offset + ⟨x, y⟩) ** degree."""
+    """The kernel (offset + ⟨x, y⟩) ** degree, for a polynomial in actions of about unit size.
+
+    Args:
+        degree: The highest degree of the response's terms.
+        offset: The weight of the lower terms.
+        coordinates: Those that the kernel reads; all by default.
+
+    >>> Polynomial(degree=2)([[1.0, 1.0]], [[2.0, 0.0]])
+    array([[9.]])
+    """
 
     degree: int = 2
     offset: float = 1.0

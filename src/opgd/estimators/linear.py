@@ -17,7 +17,8 @@ def linear(
     """Weights on φ(u) = u, on u / spread or, given a centre too, on ((u − centre) / spread, 1)."""
     agents, inputs, outputs = shape
     scaled, features = spread is not None, inputs + (centre is not None)
-    product, add_row = (f if features > SHORT else unrolled(f) for f in (dot, add_multiple))
+    product = dot if features > SHORT else unrolled(dot)
+    add_row = add_multiple if features > SHORT else unrolled(add_multiple)
 
     @vectorised
     def predict(model: Record, memory: Array, i: int, u: Array) -> None:

@@ -68,7 +68,11 @@ def _normalise(v: Array) -> None:
 
 
 class Box(ActionSet):
-    """Coordinates between `low` and `high`, each a number or a vector. Bounds may be infinite.
+    """An action set with a lower and an upper bound on each coordinate: low ≤ x ≤ high.
+
+    Args:
+        low, high: Each a number or a vector. They may be infinite.
+        size: The number of coordinates, if both bounds are numbers.
 
     >>> Box(0, 1, size=2).project([0.5, 3])
     array([0.5, 1. ])
@@ -117,7 +121,11 @@ class Box(ActionSet):
 
 
 class Ball(ActionSet):
-    """Points within `radius` of the vector `center`.
+    """The action set ‖x − center‖ ≤ radius.
+
+    Args:
+        center: A vector.
+        radius: A number of at least 0.
 
     >>> Ball([0, 0], 1).project([3, 4])
     array([0.6, 0.8])
@@ -162,7 +170,11 @@ class Ball(ActionSet):
 
 
 class Simplex(ActionSet):
-    """Vectors of `size` non-negative numbers that add up to `total`.
+    """An action set of shares, such as a mixed strategy or a budget: x ≥ 0 and Σx = total.
+
+    Args:
+        size: The number of shares, at least 2.
+        total: Their sum.
 
     >>> Simplex(3).project([1, 1, -1])
     array([0.5, 0.5, 0. ])

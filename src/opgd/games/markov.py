@@ -28,6 +28,9 @@ def pricing(sensitivity: float = 0.1, renewal: float = 0.5) -> Game:
     Args:
         sensitivity: κ. The optimum is μ/2κ, and ‖∇L‖² = 4κ² ‖θ − μ/2κ‖².
         renewal: γ.
+
+    >>> pricing(sensitivity=0.5).equilibrium
+    array([-2.,  2., -2.,  2., -2.])
     """
     require_number(sensitivity, "sensitivity", above=0)
     base = np.array([-2.0, 2, -2, 2, -2])
@@ -70,6 +73,9 @@ def regression(renewal: float = 0.25, absolute: bool = False) -> Game:
     Args:
         renewal: γ.
         absolute: Use the absolute error, which is not smooth, in place of the squared error.
+
+    >>> regression().size, regression().data_size
+    (5, 6)
     """
 
     def transition(i: int, x: Array, z: Array, rng: Generator, p: Any) -> Array:

@@ -26,8 +26,15 @@ def demand_table() -> list[dict[str, str]]:
 def narang(own: float = 0.15, cross: float = 0.075, limit: float = 10) -> Game:
     """Two companies each change their price at 11 origins, with loss −½ z·xᵢ + ½ ‖xᵢ‖².
 
-    Demand is zᵢ = ζᵢ − own · mᵢ∘xᵢ + cross · mᵢ∘x₋ᵢ, where ζᵢ is Gaussian with the mean mᵢ. Price
-    changes lie within ±limit.
+    Demand is zᵢ = ζᵢ − own · mᵢ∘xᵢ + cross · mᵢ∘x₋ᵢ, where ζᵢ is Gaussian with the mean mᵢ.
+
+    Args:
+        own: The share of its demand that a company loses for each dollar that it adds.
+        cross: The share that it gains for each dollar that its rival adds.
+        limit: Price changes lie within ± this.
+
+    >>> narang().size
+    22
     """
     require_number(own, "own", above=0)
     require_number(cross, "cross")

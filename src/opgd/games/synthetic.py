@@ -29,12 +29,26 @@ def _linear_response(i: int, x: Array) -> float:
 
 
 def linear(noise: float = 0.2) -> Game:
-    """Section 5.1: f = (x₁, 2x₂) and ℓᵢ = −z + xᵢ², with equilibrium (½, 1)."""
+    """Section 5.1: f = (x₁, 2x₂) and ℓᵢ = −z + xᵢ², with equilibrium (½, 1).
+
+    Args:
+        noise: The standard deviation of the data.
+
+    >>> linear().equilibrium
+    array([0.5, 1. ])
+    """
     return _on_square(noise, _linear_response, [0.5, 1])
 
 
 def cosine(noise: float = 0.2) -> Game:
-    """Section 5.1: fᵢ = cos 2πx₁ cos 2πx₂ and ℓᵢ = −z + fᵢ − xᵢ + xᵢ², with equilibrium (½, ½)."""
+    """Section 5.1: fᵢ = cos 2πx₁ cos 2πx₂ and ℓᵢ = −z + fᵢ − xᵢ + xᵢ², with equilibrium (½, ½).
+
+    Args:
+        noise: The standard deviation of the data.
+
+    >>> cosine().mean(0, [0.5, 0.5])
+    array([1.])
+    """
     return _cancelling(noise, 0.0)
 
 
@@ -42,6 +56,12 @@ def tilted(noise: float = 0.2) -> Game:
     """The cosine game shifted by ⅛ along each axis, so that ∂fᵢ/∂xᵢ = −π at the equilibrium.
 
     In the cosine game that derivative is zero, which hides any shrinkage of the estimate.
+
+    Args:
+        noise: The standard deviation of the data.
+
+    >>> tilted().mean(0, [0.5, 0.5]).round(2)
+    array([0.5])
     """
     return _cancelling(noise, TURN / 8)
 
@@ -61,7 +81,14 @@ def _cancelling(noise: float, phase: float) -> Game:
 
 
 def sine(noise: float = 0.2) -> Game:
-    """fᵢ = sin(πxᵢ/2)(1 − x₋ᵢ²/2) and ℓᵢ = −z + xᵢ², with equilibrium near (0.4931, 0.4931)."""
+    """fᵢ = sin(πxᵢ/2)(1 − x₋ᵢ²/2) and ℓᵢ = −z + xᵢ², with equilibrium near (0.4931, 0.4931).
+
+    Args:
+        noise: The standard deviation of the data.
+
+    >>> sine().equilibrium.round(4)
+    array([0.4931, 0.4931])
+    """
 
     def response(i: int, x: Array) -> float:
         return math.sin(math.pi * x[i] / 2) * (1 - x[1 - i] ** 2 / 2)
@@ -76,6 +103,12 @@ def bernoulli(noise: float = 0.2) -> Game:
     """The cosine game's loss with section 5.1's other response, fᵢ = B₃(x₁) B₃(x₂).
 
     The loss's cosine then no longer cancels, and (½, ½) is not an equilibrium.
+
+    Args:
+        noise: The standard deviation of the data.
+
+    >>> bernoulli().mean(0, [0.25, 0.25]).round(4)
+    array([0.0022])
     """
 
     def response(i: int, x: Array) -> float:
@@ -90,6 +123,9 @@ def waves(noise: float = 1.0) -> Game:
 
     With the default noise, z is uniform modulo 1 to within 1e-8. The loss is then an eigenfunction
     of a `PeriodicSpline` on (x, z), and the expected loss is flat, so no equilibrium is stated.
+
+    Args:
+        noise: The standard deviation of the data.
 
     >>> waves().loss(0, [0, 0.5], 1)
     -1.0

@@ -29,6 +29,11 @@ class AffineOPGD(Learner):
         step_size: η. By default the steps scale themselves, and their average is reported.
         model_step: ν. By default it is scaled to those features.
         batch: The samples whose gradients one update averages.
+
+    >>> import opgd
+    >>> result = opgd.simulate(opgd.games.linear(), AffineOPGD(), steps=10_000, seeds=8)
+    >>> result.final.mean(axis=0).round(1)
+    array([0.5, 1. ])
     """
 
     step_size: Schedule | None = None

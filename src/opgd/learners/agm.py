@@ -37,6 +37,11 @@ class AGM(Learner):
             is a tenth of each coordinate's range, and u is cut short at the boundary.
         model_step: ν. By default it is scaled to the perturbation.
         batch: The samples whose gradients one update averages.
+
+    >>> import opgd
+    >>> result = opgd.simulate(opgd.games.linear(), AGM(), steps=10_000, seeds=8)
+    >>> result.final.mean(axis=0).round(1)
+    array([0.5, 1. ])
     """
 
     step_size: Schedule | None = None

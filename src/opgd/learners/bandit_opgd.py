@@ -33,6 +33,11 @@ class BanditOPGD(Learner):
         loss_step: s. By default it is scaled to the kernel's size.
         loss_ridge: ι. By default there is none.
         batch: If above 1, it replaces the batch of `first_order`.
+
+    >>> import opgd
+    >>> learner = BanditOPGD(first_order=opgd.LinearOPGD(), loss_features=opgd.Nystrom(64))
+    >>> opgd.simulate(opgd.games.linear(), learner, steps=5000, seeds=8).final.mean(axis=0).round(1)
+    array([0.5, 1. ])
     """
 
     first_order: Learner = KernelOPGD()  # noqa: RUF009 (it is frozen)

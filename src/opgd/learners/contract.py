@@ -75,6 +75,11 @@ class Method:
         memory_rows: Rows of `memory`, an array that gains a column with every step.
         models: The regressions among its fields.
         batch: The engine's steps in one update of the action. `t` counts the former.
+
+    >>> def update(state, memory, t):
+    ...     state.total[0] += state.gradient[0]
+    >>> Method({"total": np.zeros(1)}, update).feedback
+    'gradients'
     """
 
     fields: dict[str, Any]
@@ -91,10 +96,25 @@ class Method:
 
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
-    """A method's settings. Subclass it as a frozen dataclass and implement `build`.
+    """The base class of all learners. An instance holds a method's settings, and no run's state.
 
-    `goal` names the point that it converges to: `"nash"` or `"stable_point"`. A number given for a
-    `PowerLaw` becomes the constant schedule.
+    For a compiled learner, subclass it as a frozen dataclass and implement `build`. For one in
+    plain Python, subclass `BatchLearner`. A number given for a `PowerLaw` means a constant.
+
+    Attributes:
+        goal: The point that it converges to: "nash" or "stable_point".
+
+    >>> import opgd
+    >>> from opgd.learners.contract import descent
+    >>> @dataclass(frozen=True, kw_only=True)
+    ... class Descent(opgd.Learner):
+    ...     goal = "stable_point"
+    ...     step_size: opgd.PowerLaw = opgd.PowerLaw(1, offset=10)
+    ...
+    ...     def build(self, game):
+    ...         return opgd.Method({"step_size": self.step_size.packed()}, descent(game))
+    >>> opgd.simulate(opgd.games.linear(), Descent(), steps=1000).final.round(2)
+    array([[0., 0.]])
     """
 
     goal: ClassVar[str] = "nash"

@@ -20,6 +20,11 @@ class DerivativeFree(Learner):
         radius: δ. By default it is `DFO`'s or, with a given η, falls as t^(−¼) from the largest
             that fits.
         batch: The directions that one update averages. A step is still one sample.
+
+    >>> import opgd
+    >>> result = opgd.simulate(opgd.games.linear(), DerivativeFree(), steps=100_000, seeds=8)
+    >>> result.final.mean(axis=0).round(1)
+    array([0.5, 1. ])
     """
 
     step_size: Schedule | None = None

@@ -38,6 +38,11 @@ class DFO(Learner):
         radius: δ by epoch. By default it falls from half of each coordinate's range or, with a
             given η, from the largest that fits.
         batch: The epochs, each in its own direction, that one update averages.
+
+    >>> import opgd
+    >>> result = opgd.simulate(opgd.games.linear(), DFO(), steps=100_000, seeds=8)
+    >>> result.final.mean(axis=0).round(1)
+    array([0.5, 1. ])
     """
 
     forgetting: float = 0.5

@@ -30,6 +30,11 @@ class KernelOPGD(Learner):
         model_step: ν. By default it is scaled to the kernel's size.
         ridge: λ. By default there is none, as the falling ν already smooths the estimate.
         batch: The samples whose gradients one update averages.
+
+    >>> import opgd
+    >>> learner = KernelOPGD(features=opgd.Nystrom(64))
+    >>> opgd.simulate(opgd.games.sine(), learner, steps=5000, seeds=8).final.mean(axis=0).round(1)
+    array([0.5, 0.5])
     """
 
     kernel: Kernel | None = None

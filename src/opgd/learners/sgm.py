@@ -12,13 +12,19 @@ from opgd.schedules import Schedule
 
 @dataclass(frozen=True, kw_only=True)
 class SGM(Learner):
-    """The stochastic gradient method of Narang et al.: step (3.4) with the true Jacobian.
+    """The stochastic gradient method of Narang et al., which is told the true response.
 
-    It is the oracle that the learners are held against.
+    xᵢ ← P(xᵢ − η (∇ᵢℓᵢ + (∂fᵢ/∂xᵢ)ᵀ ∇_zℓᵢ)), which is step (3.4). It has nothing to learn, so it
+    shows how well any gradient learner could do.
 
     Args:
         step_size: η. By default the steps scale themselves, and their average is reported.
         batch: The samples whose gradients one update averages.
+
+    >>> import opgd
+    >>> result = opgd.simulate(opgd.games.linear(), SGM(), steps=10_000, seeds=8)
+    >>> result.final.mean(axis=0).round(1)
+    array([0.5, 1. ])
     """
 
     step_size: Schedule | None = None

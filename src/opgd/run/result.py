@@ -52,6 +52,11 @@ class Result:
         limits: What `interval` returns, by seed.
         why_python: Why the game's functions ran in Python; None if they were compiled.
         warnings: By seed, what is wrong with each run that gave a `ConvergenceWarning`.
+
+    >>> import opgd
+    >>> result = opgd.simulate(opgd.games.linear(), samples=2000, seeds=3, record=[1000])
+    >>> result.actions.shape, result.samples
+    ((3, 2, 2), array([1000, 2000]))
     """
 
     learner: str
@@ -217,7 +222,17 @@ class Result:
 
 
 def load(path: Path | str) -> Result:
-    """The result that `Result.save` wrote. It needs neither the game nor the learner."""
+    """Read a result that `Result.save` wrote. It needs neither the game nor the learner.
+
+    Args:
+        path: The file.
+
+    >>> import opgd, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     opgd.simulate(opgd.games.linear(), samples=2000).save(f"{folder}/run.npz")
+    ...     load(f"{folder}/run.npz").name
+    'AdaptiveOPGD'
+    """
     header, arrays = archives.read(path, "result", "reference", FORMAT)
     truth = Truth(None)
     try:

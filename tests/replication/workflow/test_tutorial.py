@@ -1,30 +1,21 @@
 """The tutorial's shell blocks run as they stand, and its folder is then audited."""
 
-import os
-import re
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import browser
 import pytest
+from pages import script
 from project import ROOT, Project, simulations
 
-BLOCKS = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.M | re.S)
 TABLE = "results/tables/experiments/prices.summary.tex"
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_from_an_empty_folder_to_a_paper(tmp_path):
-    script = "\n".join(['opgd() { "$PYTHON" -m opgd "$@"; }', *BLOCKS])
-    environment = os.environ | {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT / "src")}
-    run = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stdout[-2000:] + run.stderr[-3000:]
-    assert "results/experiments.html" in run.stderr.rpartition("Done. In")[2]
-    assert "paper.pdf (1 page" in run.stdout and "Overfull" not in run.stdout
+    output = Project(tmp_path, ROOT).shell(script(ROOT / "docs/tutorial.md"))
+    assert "results/experiments.html" in output.rpartition("Done. In")[2]
+    assert "paper.pdf (1 page" in output and "Overfull" not in output
     project = Project(tmp_path / "pricing", ROOT)
     assert not (project / "results/rides").exists()
     *tuning, mirror, _, _ = project.table("experiments/prices.summary")

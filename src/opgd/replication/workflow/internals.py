@@ -6,6 +6,7 @@ to decide by anything else. So our jobs are given a reason to run that looks onl
 
 import contextlib
 import contextvars
+import logging
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,7 @@ from typing import Any
 from snakemake.exceptions import InputFunctionException
 from snakemake.iocontainers import Wildcards
 from snakemake.jobs import Reason
+from snakemake.logging import logger
 
 from opgd.errors import InputError
 from opgd.replication.locations import PROJECT, Folder
@@ -124,6 +126,12 @@ class Rules:
 
         if workflow.is_main_process:
             workflow._build_dag = build_by_records
+
+    def replace_console(self, console: logging.Handler) -> None:
+        """Snakemake's log file keeps everything."""
+        for handler in [each for each in logger.handlers if each.name == "DefaultStreamHandler"]:
+            logger.removeHandler(handler)
+            logger.addHandler(console)
 
     @property
     def executes(self) -> bool:

@@ -23,7 +23,7 @@ from opgd.replication.rideshare.fetch import locate_rides
 from opgd.replication.settings.checks import check_rides, check_runs
 from opgd.replication.settings.layers import flattened
 from opgd.replication.settings.resolve import Settings
-from opgd.replication.workflow import summary
+from opgd.replication.workflow import console, summary
 from opgd.replication.workflow.internals import AUDITED, Rules
 from opgd.replication.workflow.overrides import given_overrides
 
@@ -53,6 +53,7 @@ class Session:
         self.staleness: Staleness | None = None
         self._jobs: list[str] = []
         self._rides_note: str | None = None  # why the download failed again in this run
+        self._console = console.BriefConsole()
         self.rules.decide_reruns(self._check, self._reasons, self._settle)
 
     def is_current(self, name: str) -> bool:
@@ -64,6 +65,8 @@ class Session:
 
     @_plain_errors()
     def _check(self) -> None:
+        if os.environ.get(console.SWITCH) and self.rules.executes:
+            self.rules.replace_console(self._console)
         if self.rules.touches:
             raise InputError(
                 "--touch cannot mark results as current: their contents and records decide that, "
@@ -109,8 +112,9 @@ class Session:
         if self._jobs:
             self._note_run([plan.job for plan in self.rules.jobs().values()])
             if not self.rules.has_work:
-                for line in [*summary.reports(self.folder, self._jobs), *self._data_used()]:
-                    print(line, file=sys.stderr)
+                print(
+                    summary.unchanged(self.folder, self._data_used(), self._jobs), file=sys.stderr
+                )
 
     def _lock(self) -> None:
         """Unlike Snakemake's lock, this one ends with the process, however that ends."""
@@ -150,12 +154,14 @@ class Session:
         )
 
     def print_summary(self) -> None:
+        self._console.close()
         if self._jobs:
             print(summary.closing(self.folder, self._data_used(), self._jobs), file=sys.stderr)
 
     def print_errors(self) -> None:
+        self._console.close()
         if self._jobs:
-            print(summary.errors(self.folder, self._began), file=sys.stderr)
+            print(summary.errors(self.folder, self._began, self._console.failed), file=sys.stderr)
 
 
 def _tidy(staleness: Staleness, plans: Sequence[Plan]) -> None:

@@ -1,24 +1,20 @@
 """What a run prints when it ends."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from opgd.replication.locations import Folder
+from opgd.replication.outputs.verdicts import DIFFERS, NOT_TESTABLE, REPRODUCED
 from opgd.replication.provenance import records
 from opgd.replication.provenance.job import ERROR
 from opgd.replication.provenance.rebuild import full_data_command
 from opgd.replication.settings.layers import Overrides
+from opgd.tables import read_csv
 
 RIDES = "results/rides/source.json"
 REPORTS = {"write_report": "report.html", "report_experiments": "experiments.html"}  #: by job
-PLACES = {
-    "report.html": "verdicts, figures and provenance in one page",
-    "experiments.html": "the report of your experiments",
-    "figures": "each as PDF and PNG",
-    "tables": "the numbers behind them",
-    "logs": "one for each job",
-}
 
 
 def rides(folder: Folder) -> dict[str, Any]:
@@ -44,31 +40,50 @@ def data_used(folder: Folder, overrides: Overrides, newer_note: str | None) -> l
     return lines
 
 
-def reports(folder: Folder, jobs: Sequence[str]) -> list[str]:
-    """Where the pages of those jobs are."""
-    return [f"The report is {folder.results / REPORTS[job]}" for job in jobs if job in REPORTS]
+def verdicts(folder: Folder, jobs: Sequence[str]) -> list[str]:
+    """The count of each verdict on the paper's claims, and those that differ."""
+    if "judge_claims" not in jobs:
+        return []
+    claims = read_csv(folder.results / "tables" / "claims.csv")
+    counts = Counter(row["verdict"] for row in claims)
+    return [
+        f"Of the paper's {len(claims)} claims, {counts[REPRODUCED]} reproduce, {counts[DIFFERS]} "
+        f"differ and {counts[NOT_TESTABLE]} are not testable.",
+        *(f"  differs: {row['claim']}" for row in claims if row["verdict"] == DIFFERS),
+    ]
+
+
+def _findings(folder: Folder, data: Sequence[str], jobs: Sequence[str]) -> list[str]:
+    """What every successful run ends with. A page that was not asked for may be stale."""
+    pages = [f"The report is {folder.results / REPORTS[job]}" for job in jobs if job in REPORTS]
+    return [*verdicts(folder, jobs), *data, *pages]
+
+
+def unchanged(folder: Folder, data: Sequence[str], jobs: Sequence[str]) -> str:
+    return "\n".join(["Everything is up to date.", *_findings(folder, data, jobs)])
 
 
 def closing(folder: Folder, data: Sequence[str], jobs: Sequence[str]) -> str:
-    lines = ["", f"Done. In {folder.root}:"]
-    unasked = [name for job, name in REPORTS.items() if job not in jobs]  # they may be stale
-    lines += [
-        f"  results/{name:18}{text}"
-        for name, text in PLACES.items()
-        if (folder.results / name).exists() and name not in unasked
-    ]
     made = records.read_records(folder)[0]
     doubts = records.warnings_of(made[job] for job in jobs if job in made)
-    return "\n".join([*lines, *data] + [f"warning: {doubt}" for doubt in doubts])
+    lines = ["", f"Done. In {folder.root}, the figures, tables and logs are under results/."]
+    return "\n".join(
+        lines + [f"warning: {each}" for each in doubts] + _findings(folder, data, jobs)
+    )
 
 
-def errors(folder: Folder, since: float) -> str:
-    """What the jobs that failed since that time wrote at the end of their logs."""
+def errors(folder: Folder, since: float, failed: Sequence[str]) -> str:
+    """What the jobs that failed since that time wrote at the end of their logs.
+
+    `failed` lists the logs of jobs that are known to have failed, perhaps without a word.
+    """
     messages = {}
     for log in sorted((folder.results / "logs").rglob("*.log")):
         if log.stat().st_mtime >= since:
             _, found, message = log.read_text(encoding="utf-8").rpartition(f"\n{ERROR}")
             if found:
-                messages[message.strip()] = log.relative_to(folder.root)
-    lines = [f"{ERROR}{message}\n  see {log}" for message, log in messages.items()]
-    return "\n".join(["", *lines, "The run is incomplete; `opgd verify` lists what is stale."])
+                messages[message.strip()] = str(log.relative_to(folder.root))
+    if failed and not messages:
+        messages["a job ended without a message; it may have run out of memory"] = failed[0]
+    lines = [f"In {log}:\n{ERROR}{message}" for message, log in messages.items()]
+    return "\n".join(["", "The run is incomplete; `opgd verify` lists what is stale.", *lines])
