@@ -25,7 +25,7 @@ LONG_TEXT = 24  # characters, beyond which a LaTeX column wraps
 
 
 def _frame(rows: Sequence[Any], columns: Sequence[str] = ()) -> Any:
-    from pandas import DataFrame  # the steps that only read a table start faster without it
+    from pandas import DataFrame  # the steps that need only CSV start faster without it
 
     return DataFrame(rows, columns=columns or None, dtype=object)
 
@@ -36,7 +36,10 @@ def _cells(frame: Any, convert: Any) -> Any:
 
 
 def write_csv(path: Path | str, rows: Rows, columns: Sequence[str] = ()) -> None:
-    _cells(_frame(rows, columns), _cell).to_csv(path, index=False, lineterminator="\n")
+    columns = columns or list(dict.fromkeys(column for row in rows for column in row))
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        cells = ([_cell(row.get(column)) for column in columns] for row in rows)
+        csv.writer(file, lineterminator="\n").writerows([columns, *cells])
 
 
 def _cell(value: Any) -> Any:

@@ -7,6 +7,7 @@ import os
 import pickle
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,9 @@ from opgd.files import sha256
 
 KEPT_ENTRIES = 500
 KEPT_PARTS = 10_000
+LONGEST_WAIT = 10  # seconds, which also ends any deadlock
 ANCHOR = "entry.py"  # an empty file in each folder, which Numba takes for the source
+_held: set[str] = set()  # the keys of the parts that this process is compiling
 
 
 def cache_root() -> Path:
@@ -58,11 +61,31 @@ def entry(key: str) -> Iterator[Path]:
                     old.unlink()
 
 
+@contextlib.contextmanager
+def part_alone(key: str) -> Iterator[None]:
+    """Wait for any other process that is compiling this part, as jobs that start together do."""
+    with contextlib.ExitStack() as stack:
+        if key not in _held:  # two functions of one program can have the same key
+            _held.add(key)
+            stack.callback(_held.remove, key)
+            with contextlib.suppress(OSError):
+                (path := _part_path(key)).parent.mkdir(parents=True, exist_ok=True)
+                _lock_within(stack.enter_context(open(path, "ab")), LONGEST_WAIT)
+        yield
+
+
+def _lock_within(file: Any, seconds: float) -> None:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        with contextlib.suppress(BlockingIOError):
+            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.02)
+
+
 def save_part(key: str, part: Any) -> None:
     """Numba's types have no other form than a pickle, which its own cache uses too."""
     path, data = _part_path(key), pickle.dumps(part)
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(hashlib.sha256(data).digest() + data)
 
 

@@ -1,6 +1,7 @@
 """Compile a function with all that it calls, or load it from the cache."""
 
 import contextlib
+import ctypes
 import functools
 import gc
 import re
@@ -17,6 +18,7 @@ import numba
 import numpy as np
 from numba.core import errors
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 from opgd.arrays import Function
 from opgd.compiler import cache, overloads  # noqa: F401 (importing registers the overloads)
@@ -76,8 +78,7 @@ def _jit(key: str, function: Function, own: Own) -> Function:
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
     )
-    fingerprint = f"{own.digest.hexdigest()} {_toolchain()}"
-    dispatcher._cache = PartCache(dispatcher, fingerprint, own.callees)
+    PartCache(dispatcher, f"{own.digest.hexdigest()} {_toolchain()}", own.callees)
     return dispatcher
 
 
@@ -93,16 +94,37 @@ def _load(frozen: Any, signature: tuple[Any, ...], key: str) -> Function:
             # On a full disk only the saving fails.
             with _cached_in(folder), contextlib.suppress(OSError, RuntimeError):
                 dispatcher.enable_caching()
+                if _has_symbols(folder, dispatcher.targetctx):
+                    # Numba would first import all that it can compile, which takes the longest.
+                    dispatcher._cache.load_overload = dispatcher._cache._load_overload
                 dispatcher.compile(signature)
             entry_point = dispatcher.compile(signature)
         except Exception as error:  # unsupported code also trips Numba's own assertions
             _refused[key] = _first_cause(error)
             raise NotCompilableError(_refused[key]) from error
-    result = dispatcher.overloads[signature]
+        result = dispatcher.overloads[signature]
+        if not dispatcher.stats.cache_hits:
+            _note_symbols(folder, result.library._final_module)
     for objects in result._find_referenced_environments():  # such as a text to print
         result.codegen.set_env(objects.env_name, objects)
     _owners.append(dispatcher)
     return entry_point
+
+
+def _note_symbols(folder: Path, module: Any) -> None:
+    """The names that the machine code expects its process to define."""
+    declared = (*module.functions, *module.global_variables)
+    names = [each.name for each in declared if each.is_declaration and each.name[:5] != "llvm."]
+    with contextlib.suppress(OSError):
+        (folder / "symbols").write_text("\n".join(names))
+
+
+def _has_symbols(folder: Path, context: Any) -> bool:
+    if not (folder / "symbols").exists():
+        return False
+    rtsys.initialize(context)
+    names = (folder / "symbols").read_text().split()
+    return all(llvmlite.binding.address_of_symbol(n) or hasattr(ctypes.pythonapi, n) for n in names)
 
 
 @contextlib.contextmanager

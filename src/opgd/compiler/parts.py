@@ -145,7 +145,7 @@ INLINE = {
 
 
 class PartCache:
-    """Takes the place of a dispatcher's cache.
+    """Takes the place of its dispatcher's cache.
 
     Args:
         fingerprint: Of the function and its constants, but not of the functions that it calls.
@@ -156,6 +156,14 @@ class PartCache:
 
     def __init__(self, dispatcher: Any, fingerprint: str, callees: Sequence[Any]) -> None:
         self.dispatcher, self.fingerprint, self.callees = dispatcher, fingerprint, list(callees)
+        self._compile = dispatcher.compile
+        dispatcher._cache, dispatcher.compile = self, self.compile
+
+    def compile(self, arguments: Any) -> Any:
+        if arguments in self.dispatcher.overloads:
+            return self._compile(arguments)
+        with cache.part_alone(self._key(arguments)):
+            return self._compile(arguments)
 
     def save_overload(self, arguments: Any, result: Any) -> None:
         part = result.library

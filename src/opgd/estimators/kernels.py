@@ -5,6 +5,7 @@ scratch array with a row for each intermediate result. Gradients run back along 
 sums and products of any kernels are vectorised without code of their own.
 """
 
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -160,6 +161,16 @@ class _Basic(Kernel):
         return chosen.astype(np.int64)
 
 
+@functools.cache
+def _bernoulli(degree: int) -> tuple[float, ...]:
+    """That polynomial's coefficients, highest first."""
+    numbers = [Fraction(1)]
+    for n in range(1, degree + 1):
+        lower = sum(math.comb(n + 1, k) * b for k, b in enumerate(numbers))
+        numbers.append(-Fraction(lower) / (n + 1))
+    return tuple(float(math.comb(degree, k) * b) for k, b in enumerate(numbers))
+
+
 @dataclass(frozen=True)
 class PeriodicSpline(_Basic):
     """Πₖ scale · (−1)^(m−1) B₂ₘ({xₖ − yₖ}), of period 1 and mean zero; Example 4.17.
@@ -180,14 +191,10 @@ class PeriodicSpline(_Basic):
         require_count(self.order, "a PeriodicSpline's order", most=30)
         require_number(self.scale, "a PeriodicSpline's scale", above=0)
 
+    @property
     def polynomials(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """One coordinate's factor and its derivative in {x − y}, as `horner` takes them."""
-        degree, bernoulli = 2 * self.order, [Fraction(1)]
-        for n in range(1, degree + 1):
-            lower = sum(math.comb(n + 1, k) * b for k, b in enumerate(bernoulli))
-            bernoulli.append(-Fraction(lower) / (n + 1))
-        polynomial = [float(math.comb(degree, k) * b) for k, b in enumerate(bernoulli)]
-        values = (-1) ** (self.order - 1) * self.scale * np.array(polynomial)
+        values = (-1) ** (self.order - 1) * self.scale * np.array(_bernoulli(2 * self.order))
         return tuple(values.tolist()), (0.0, *np.polyder(values).tolist())
 
     def eigenvalues(self, frequencies: int) -> Array:
@@ -197,11 +204,11 @@ class PeriodicSpline(_Basic):
 
     def pairs(self, x: Array, y: Array) -> Array:
         gaps = (x - y)[..., self.axes(x.shape[-1])]
-        return np.prod(horner(self.polynomials()[0], gaps % 1), axis=-1)
+        return np.prod(horner(self.polynomials[0], gaps % 1), axis=-1)
 
     def rows(self, size: int, row: int) -> Rows:
         axes = self.axes(size)
-        values, slopes = self.polynomials()
+        values, slopes = self.polynomials
 
         @vectorised
         def multiply(target: Array, polynomial: Any, point: float, centres: Array) -> None:

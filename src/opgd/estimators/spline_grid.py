@@ -32,7 +32,7 @@ def suits(kernel: Kernel, shape: Shape) -> bool:
 
 def spline_grid(kernel: PeriodicSpline, shape: Shape, first_row: int) -> Representation:
     agents, _, outputs = shape
-    values, slopes = kernel.polynomials()
+    values, slopes = kernel.polynomials
     terms, height = len(values), 2 + outputs
     block_size = -(-terms * terms // 16) * 16  # whole vector registers
 

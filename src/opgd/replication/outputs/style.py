@@ -1,5 +1,6 @@
 """The look that all figures share, and saving them with bytes that repeat."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from opgd.replication.outputs.phone import restack
 WIDTH = 7.0  # inches: the text width of a two-column journal
 GUIDE: dict[str, Any] = {"color": "0.25", "linestyle": (0, (4, 2)), "linewidth": 0.9}
 PUBLISHED: dict[str, Any] = {"linestyle": "none", "marker": "o", "markerfacecolor": "white"}
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ERROR_LABEL = r"Mean of $\|x^t - x^*\|^2$"
 #: Left out, so that the bytes repeat.
 UNSTAMPED = {".pdf": ("CreationDate", "Producer", "Creator"), ".png": ("Software",)}
@@ -41,6 +43,13 @@ def _label_log_axis(axis: Any) -> None:
     if high < 100 * low:  # too short a range for powers of ten alone
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_major_formatter("{x:g}")
+    elif axis.isDefault_majfmt and axis.isDefault_majloc:
+        axis.set_major_formatter(_power_of_ten)
+
+
+def _power_of_ten(value: float, position: int) -> str:
+    """As plain text, since typesetting each tick as a formula is slow too."""
+    return "10" + str(round(math.log10(value))).translate(SUPERSCRIPTS)
 
 
 def save(figure: Figure, paths: Paths, data: str | None = None) -> dict[str, Any]:

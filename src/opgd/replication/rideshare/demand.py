@@ -9,6 +9,7 @@ three readings, which differ in the training points:
 - grid: all pairs, with 1 + K in each coordinate, since K alone has mean zero along each axis.
 """
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -131,6 +132,12 @@ def _kernel(reading: str, scale: float) -> Kernel:
     return PeriodicSpline(2, scale) + 1 if reading == "grid" else PeriodicSpline(2, scale)
 
 
+@functools.lru_cache(maxsize=8)
+def _gram(reading: str, scale: float, count: int) -> Array:
+    """A bootstrap fits the same grid a thousand times."""
+    return _kernel(reading, scale)(_centres(count), _centres(count))
+
+
 def fit_demand(
     prices: Array, counts: Array, reading: str, ridge: float, kernel_scale: float, kept: Any = None
 ) -> Demand:
@@ -142,7 +149,7 @@ def fit_demand(
         kept: Like `counts`, false at the prices to leave out of the training points.
     """
     size = len(prices)
-    gram = _kernel(reading, kernel_scale)(_centres(size), _centres(size))
+    gram = _gram(reading, kernel_scale, size)
     kept = np.ones(counts.shape, bool) if kept is None else kept
     coefficients = np.zeros((2, size, size))
     if reading == "diagonal":

@@ -128,7 +128,9 @@ class Rules:
             workflow._build_dag = build_by_records
 
     def replace_console(self, console: logging.Handler) -> None:
-        """Snakemake's log file keeps everything."""
+        """Snakemake's log file keeps everything. A dry run has none, so it keeps its console."""
+        if self.workflow.output_settings.dryrun or not self.workflow.is_main_process:
+            return
         for handler in [each for each in logger.handlers if each.name == "DefaultStreamHandler"]:
             logger.removeHandler(handler)
             logger.addHandler(console)

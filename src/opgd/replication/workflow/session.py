@@ -54,6 +54,8 @@ class Session:
         self._jobs: list[str] = []
         self._rides_note: str | None = None  # why the download failed again in this run
         self._console = console.BriefConsole()
+        if os.environ.get(console.SWITCH):
+            self.rules.replace_console(self._console)
         self.rules.decide_reruns(self._check, self._reasons, self._settle)
 
     def is_current(self, name: str) -> bool:
@@ -65,8 +67,6 @@ class Session:
 
     @_plain_errors()
     def _check(self) -> None:
-        if os.environ.get(console.SWITCH) and self.rules.executes:
-            self.rules.replace_console(self._console)
         if self.rules.touches:
             raise InputError(
                 "--touch cannot mark results as current: their contents and records decide that, "
