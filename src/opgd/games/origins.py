@@ -6,6 +6,7 @@ data set, from the counts in GitHub's ratlifflj/performativepredictiongames.
 
 import csv
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,23 @@ def demand_table() -> list[dict[str, str]]:
     """One row for each coordinate of the joint action: `company, origin, daily_mean, daily_sd`."""
     with open(Path(__file__).with_name("origin_demand.csv"), newline="") as file:
         return list(csv.DictReader(file))
+
+
+def closed_form(parameters: Any, social: bool) -> Array:
+    """The Nash equilibrium or the social optimum of `narang`, if no bound holds it back.
+
+    The first-order conditions are two linear equations at each origin.
+    """
+    first, second = parameters.mean
+    own, cross = parameters.own, parameters.cross / 2
+    # A planner also counts what one company's price does to the other's demand.
+    system = [
+        [1 + own * first, -cross * (first + social * second)],
+        [-cross * (second + social * first), 1 + own * second],
+    ]
+    return np.linalg.solve(
+        np.moveaxis(np.array(system), -1, 0), parameters.mean.T[..., None] / 2
+    ).T.ravel()
 
 
 def narang(own: float = 0.15, cross: float = 0.075, limit: float = 10) -> Game:
@@ -56,11 +74,17 @@ def narang(own: float = 0.15, cross: float = 0.075, limit: float = 10) -> Game:
     def gradient(i: int, x: Array, z: Array, p: Any) -> tuple[Array, Array]:
         return prices(i, x) - 0.5 * z, -0.5 * prices(i, x)
 
-    return Game(
+    parameters = {"mean": mean, "own": float(own), "cross": float(cross)}
+    # With so weak a rival the game is strongly monotone, and has no other equilibrium.
+    solved = closed_form(SimpleNamespace(**parameters), social=False) if abs(cross) <= own else None
+    game = Game(
         [Box(-limit, limit, size=ORIGINS)] * 2,
         response=response,
         noise=deviation,
         loss=loss,
         loss_gradient=gradient,
-        parameters={"mean": mean, "own": float(own), "cross": float(cross)},
+        parameters=parameters,
+        equilibrium=solved if solved is not None and abs(solved).max() <= limit else None,
     )
+    game.is_bundled = True
+    return game

@@ -5,10 +5,10 @@ import pytest
 
 import opgd
 from opgd.games.markov import regression_risk
+from opgd.games.origins import closed_form
 from opgd.replication.measures import fourier_coefficients, loss_norm_error
 from opgd.replication.studies.bounds import compute as bounds
 from opgd.replication.studies.dfo import absolute_risk
-from opgd.replication.studies.narang.compute import closed_form
 
 THETA = np.array([1.0, -2, 0.5, 3, 2])
 

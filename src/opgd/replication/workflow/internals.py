@@ -118,6 +118,9 @@ class Rules:
                         dag._reason[job] = RecordedReason(causes)
                 await update(*arguments, **options)
 
+            # Its limit on starting jobs leaves a timer running for each that has ended.
+            if workflow.local_exec and workflow.scheduling_settings:
+                workflow.scheduling_settings.max_jobs_per_timespan = None
             before()
             dag.update_needrun = update_by_records
             build()

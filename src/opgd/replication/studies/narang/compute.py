@@ -6,28 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from opgd.arrays import Array
 from opgd.equilibrium import expected_loss, nash, price_of_anarchy
-from opgd.games.origins import narang
+from opgd.games.origins import closed_form, narang
 from opgd.replication.experiments.batches import Batches, curve_rows, error_curves, series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
 from opgd.replication.studies.narang import OPGD
 from opgd.tables import write_csv
-
-
-def closed_form(parameters: Any, social: bool) -> Array:
-    """The first-order conditions are two linear equations at each origin."""
-    first, second = parameters.mean
-    own, cross = parameters.own, parameters.cross / 2
-    # A planner also counts what one company's price does to the other's demand.
-    system = [
-        [1 + own * first, -cross * (first + social * second)],
-        [-cross * (second + social * first), 1 + own * second],
-    ]
-    return np.linalg.solve(
-        np.moveaxis(np.array(system), -1, 0), parameters.mean.T[..., None] / 2
-    ).T.ravel()
 
 
 def compute(
@@ -51,5 +36,5 @@ def compute(
         interior=all(np.array_equal(market.project(x), x) for x in (equilibrium, optimum)),
         solver_gap=np.abs(nash(market) - equilibrium).max(),
         kept_share=costs[0] / costs[1],
-        solver_share=price_of_anarchy(market),
+        solver_share=price_of_anarchy(market, starts=2),  # it is monotone: there is one equilibrium
     )
