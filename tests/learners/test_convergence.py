@@ -92,3 +92,10 @@ def test_bandit_on_the_sine_game(features):
     )
     result = opgd.simulate(opgd.games.sine(), bandit(first_order, 20, 441, features), 10_000, 4)
     assert result.errors()[:, -1].mean() < 2e-3
+
+
+@pytest.mark.parametrize("name", ["linear", "price_war"])
+def test_default_perf_gd_does_not_stick_at_a_bound(name):
+    game = getattr(opgd.games, name)()
+    ends = opgd.simulate(game, opgd.PerfGD(), samples=20_000, seeds=40).final
+    assert np.abs((ends - game.equilibrium) / (game.high - game.low)).max() < 0.1

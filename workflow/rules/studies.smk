@@ -300,6 +300,7 @@ rule run_league:
         found="results/studies/league/{problem}.json",
     log:
         "results/logs/run_league/{problem}.log",
+    priority: lambda wildcards: 2 + (wildcards.problem in config["league"]["problems"])  # longest first
     params:
         step="studies.league.compute:run_problem",
         problem="{problem}",

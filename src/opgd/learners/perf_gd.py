@@ -13,6 +13,7 @@ from opgd.game import Game
 from opgd.learners.contract import Learner, Method, action_ranges, gradient_play
 from opgd.schedules import Schedule
 
+DITHER = 0.05  # as a share of each coordinate's range
 RIDGE = 1e-10  # as a share of the trace; it gives the least-norm fit that a pseudo-inverse does
 
 
@@ -22,13 +23,15 @@ class PerfGD(Learner):
 
     Each round draws a batch at x, whose mean f̂ᵢ estimates the response there. The Jacobian is the
     least-squares fit of the differences in f̂ᵢ on those in x, between this round and each of the
-    last H. The step is (3.4). It never explores, so it learns only along its own path.
+    last H. The step is (3.4). As published it never explores, so it can stick at a bound.
 
     Args:
-        step_size: η. By default the steps scale themselves, and their average is reported.
+        step_size: η. By default the steps scale themselves and their average is reported. Each
+            round is then also moved at random by a twentieth of the range, so that it cannot stick.
         batch: The samples in each round.
         history: H.
-        warm_up: The first rounds, which take RSGM's steps. By default one for each coordinate.
+        warm_up: The first rounds, which take RSGM's steps. By default one for each coordinate, and
+            eight more with self-scaling steps.
 
     >>> import opgd
     >>> ends = opgd.simulate(opgd.games.linear(), PerfGD(), samples=50_000, seeds=9).final
@@ -49,7 +52,14 @@ class PerfGD(Learner):
     def build(self, game: Game) -> Method:
         agents, edges, size, data_size = game.agents, game.edges, game.size, game.data_size
         method = gradient_play(game, self.step_size, self.batch)
-        descend = method.update
+        play, descend, pull_in = method.propose, method.update, game.pull_in
+
+        @lean
+        def dithered(state: Record, memory: Array, t: int) -> None:
+            play(state, memory, t)
+            for k in range(size):
+                state.played[0, k] += DITHER * state.ranges[k] * state.draws[k]
+            pull_in(state.played[0], 0.0)
 
         @lean
         def update(state: Record, memory: Array, t: int) -> None:
@@ -60,7 +70,8 @@ class PerfGD(Learner):
             # Until a round ends, the last one's Jᵀ∇_zℓ stands in for its own.
             for k in range(size):
                 state.gradient[k] += state.pull[k]
-            if t % state.round_size == 0:
+            state.redraw[0] = t % state.round_size == 0
+            if state.redraw[0]:
                 _end_round(state, t // state.round_size - 1)
                 for i in range(agents):
                     for k in range(edges[i], edges[i + 1]):
@@ -69,10 +80,11 @@ class PerfGD(Learner):
                         state.pull[k] = pull
             descend(state, memory, t)
 
-        outputs = agents * data_size
+        # A fit to barely enough rounds is wild, and self-scaling steps never forget a gradient.
+        outputs, warm_up = agents * data_size, size + 8 * (self.step_size is None)
         fields = method.fields | {
             "round_size": self.batch,
-            "warm_up": size if self.warm_up is None else self.warm_up,
+            "warm_up": warm_up if self.warm_up is None else self.warm_up,
             "unit": action_ranges(game) + (action_ranges(game) == 0),
             "mean": np.zeros(outputs),
             "data_gradient_mean": np.zeros((agents, data_size)),
@@ -83,6 +95,8 @@ class PerfGD(Learner):
             "move": Scratch(np.zeros(size)),
             "gram": Scratch(np.zeros((size, size))),
         }
+        if self.step_size is None:
+            method = replace(method, propose=dithered, draws=size)
         return replace(method, fields=fields, update=update)
 
 
