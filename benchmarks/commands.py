@@ -16,6 +16,17 @@ from opgd.replication.locations import PROJECT
 from opgd.replication.settings.resolve import Settings
 
 FIRST_RESULT = "import opgd; opgd.simulate(opgd.games.linear(), opgd.LinearOPGD(), 1000, 4).final"
+#: A game of a user's own; its arguments are the learner, the number of firms and a constant.
+NEW_GAME = """
+import math, sys, opgd
+learner, firms, level = getattr(opgd, sys.argv[1])(), int(sys.argv[2]), float(sys.argv[3])
+game = opgd.Game(
+    [opgd.Box(0, level)] * firms,
+    sample=lambda i, x, rng: level * math.exp(-x.sum() / level) + rng.normal(),
+    loss=lambda i, x, z: (level / 10 - z) * x[i],
+)
+opgd.simulate(game, learner, 10)
+"""
 LOOPS = {
     "LinearOPGD": loops.linear_opgd,
     "KernelOPGD": loops.spline_opgd,
@@ -44,10 +55,23 @@ def numpy_simulations():
     return total
 
 
+def first_results() -> Iterator[Case]:
+    """Whole processes, after one earlier use of the learner."""
+    for learner in ("AdaptiveOPGD", "AffineOPGD", "KernelOPGD"):
+        with tempfile.TemporaryDirectory() as cache:
+            cold, alike, other = (
+                command("-c", NEW_GAME, learner, *game, repeats=1, OPGD_CACHE=cache)
+                for game in ((2, 5), (2, 7), (3, 9))
+            )
+        yield f"{learner}, a new game of the same shape", "an empty cache", alike, cold
+        yield f"{learner}, a new game of another shape", "an empty cache", other, cold
+
+
 def cases() -> Iterator[Case]:
     yield "import opgd", "target", command("-c", "import opgd"), 0.5
     yield "opgd --help", "target", command("-m", "opgd", "--help"), 0.5
     yield "a first small result, once compiled", "target", command("-c", FIRST_RESULT), 2.0
+    yield from first_results()
 
     for run, game, seeds in (
         ("figure2a/linear_opgd", opgd.games.linear(), 4000),

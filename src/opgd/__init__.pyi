@@ -22,8 +22,8 @@ from .estimators.fourier import Fourier as Fourier
 from .estimators.kernels import Gaussian as Gaussian
 from .estimators.kernels import Kernel as Kernel
 from .estimators.kernels import Matern as Matern
-from .estimators.kernels import PeriodicSpline as PeriodicSpline
 from .estimators.kernels import Polynomial as Polynomial
+from .estimators.periodic_spline import PeriodicSpline as PeriodicSpline
 from .fields import Scratch as Scratch
 from .game import Game as Game
 from .game.sets import Ball as Ball

@@ -8,7 +8,8 @@ import numpy as np
 from opgd.arrays import Array, Record, require_count
 from opgd.compiler.primitives import lean
 from opgd.errors import InputError
-from opgd.estimators.kernels import Kernel, PeriodicSpline
+from opgd.estimators.kernels import Kernel
+from opgd.estimators.periodic_spline import PeriodicSpline
 from opgd.estimators.regression import Representation, Shape, rescale_weights
 from opgd.estimators.vectors import add_multiple, dot
 from opgd.fields import Scratch

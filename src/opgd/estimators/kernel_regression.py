@@ -9,7 +9,8 @@ from opgd.errors import InputError
 from opgd.estimators import spline_grid
 from opgd.estimators.expansion import Nystrom, exact
 from opgd.estimators.fourier import Fourier
-from opgd.estimators.kernels import Kernel, Multiscale, PeriodicSpline
+from opgd.estimators.kernels import Kernel, Multiscale
+from opgd.estimators.periodic_spline import PeriodicSpline
 from opgd.estimators.regression import Estimator, Shape, regression
 from opgd.estimators.standardised import standardised
 from opgd.estimators.trend import on_trend

@@ -11,7 +11,8 @@ import numpy as np
 from opgd.arrays import Array, Record
 from opgd.compiler.primitives import lean, unchecked, vectorised
 from opgd.estimators.expansion import append_centre
-from opgd.estimators.kernels import Kernel, PeriodicSpline, horner
+from opgd.estimators.kernels import Kernel, horner
+from opgd.estimators.periodic_spline import PeriodicSpline
 from opgd.estimators.regression import Representation, Shape
 from opgd.estimators.vectors import add_multiple
 from opgd.fields import Scratch

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array
-from opgd.estimators.kernels import PeriodicSpline
+from opgd.estimators.periodic_spline import PeriodicSpline
 from opgd.replication.locations import Paths
 from opgd.schedules import ridge_path
 from opgd.tables import write_formats

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from opgd.estimators.kernels import PeriodicSpline
+from opgd.estimators.periodic_spline import PeriodicSpline
 from opgd.replication.paper.published import LEARNERS, published_numbers
 from opgd.tables import Row, shown
 

@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array, Function, require_number
-from opgd.estimators.kernels import Kernel, PeriodicSpline
+from opgd.estimators.kernels import Kernel
+from opgd.estimators.periodic_spline import PeriodicSpline
 from opgd.game import Game
 from opgd.game.sets import Box
 

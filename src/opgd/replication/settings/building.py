@@ -12,8 +12,9 @@ from opgd.errors import InputError, OpgdError
 from opgd.learners import learner_class
 from opgd.schedules import PowerLaw
 
-KERNELS = ("Constant", "Gaussian", "Matern", "PeriodicSpline", "Polynomial", "Product", "Sum")
+KERNELS = ("Constant", "Gaussian", "Matern", "Polynomial", "Product", "Sum")
 PARTS = dict.fromkeys(KERNELS, "opgd.estimators.kernels") | {
+    "PeriodicSpline": "opgd.estimators.periodic_spline",
     "Fourier": "opgd.estimators.fourier",
     "Nystrom": "opgd.estimators.expansion",
 }

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from opgd.equilibrium import best_response_gain
-from opgd.estimators.kernels import PeriodicSpline
+from opgd.estimators.periodic_spline import PeriodicSpline
 from opgd.games.synthetic import bernoulli
 from opgd.replication.experiments.batches import Batches, curve_rows, error_curves
 from opgd.replication.locations import Paths
