@@ -110,3 +110,29 @@ def test_without_the_compiler_everything_runs_in_python():
         path, *final = line.split()
         expected = opgd.simulate(opgd.games.linear(), learner, 20).final[0]
         assert path == "python" and list(map(float, final)) == pytest.approx(expected)
+
+
+def test_a_seed_on_the_python_path_does_not_depend_on_those_before_it():
+    class Simulator:
+        def draw(self, i, x, rng):
+            return x[0] + rng.normal()
+
+    weights = np.array([0.3, 0.7, 0.11])
+    game = opgd.Game(
+        [opgd.Box(-1, 1, size=3)],
+        sample=Simulator().draw,
+        loss=lambda i, x, z: np.exp(weights @ x - z / 9) + x @ x,
+    )
+    both, alone = (opgd.simulate(game, opgd.RSGM(), 600, seeds, workers=1) for seeds in (2, [1]))
+    assert both.final[1].tobytes() == alone.final[0].tobytes()
+
+
+def test_a_loss_may_refer_to_a_variable_that_was_never_set():
+    def taxed(tax):
+        if tax:
+            rate = tax / 100
+        return lambda i, x, z: (x[0] - z) ** 2 + (rate * x[0] if tax else 0)
+
+    game = opgd.Game([opgd.Box(0, 5)], response=lambda i, x: 2.0, loss=taxed(0))
+    result = opgd.simulate(game, opgd.RSGM(step_size=0.5), 600)
+    assert result.final.item() == pytest.approx(2) and "unset variable" in result.why_python

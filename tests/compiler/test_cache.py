@@ -229,3 +229,15 @@ def test_a_run_has_the_same_bits_from_fresh_and_from_kept_parts(own_cache, lower
     shutil.rmtree(own_cache / "compiled")
     assert final() == fresh
     assert not lowered
+
+
+def test_a_scripts_own_exception_is_caught_in_every_process(own_cache):
+    script = (
+        "from opgd.compiler.load import compiled\n"
+        "class Stop(Exception): pass\n"
+        "def stop(a): raise Stop\n"
+        "try: compiled(stop, (0,))((0,))\n"
+        "except Stop: print('caught')\n"
+    )
+    for _ in range(2):
+        assert subprocess.check_output([sys.executable, "-c", script], text=True) == "caught\n"

@@ -216,3 +216,20 @@ def test_a_loss_that_fails_late_in_a_live_run_raises_its_own_error_and_changes_n
     with pytest.raises(ValueError, match=r"math domain|nonnegative"):
         online.tell([[-10.0]], checked=True)
     assert (online.ask() == asked).all()
+
+
+def test_a_run_that_went_back_to_python_resumes_bit_for_bit(tmp_path):
+    weights = np.array([0.3, 0.7, 0.11])
+    loss = lambda i, x, z: np.exp(weights @ x - z) + x @ x  # noqa: E731
+    game = opgd.Game([opgd.Box(-1, 1, size=3)], loss=loss)
+
+    def advanced(online, steps):
+        for step in range(steps):
+            online.tell(np.full((len(online.ask()), 1), math.sin(step)))
+        return online
+
+    online = advanced(opgd.Online(game, opgd.RSGM()), 520)
+    weights[0] = 0.4
+    online.save(tmp_path / "run.npz")
+    others = copy.deepcopy(online), opgd.Online.load(tmp_path / "run.npz", game, opgd.RSGM())
+    assert len({advanced(each, 200).action.tobytes() for each in (online, *others)}) == 1

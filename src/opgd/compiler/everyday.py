@@ -14,6 +14,7 @@ from opgd.compiler.guards import require
 from opgd.compiler.normals import draw_normal
 from opgd.compiler.parts import INLINE
 
+MISMATCH = "the sizes in a matrix product do not match"
 FUNCTIONS: dict[Any, Function] = {}  #: by the function or operator that they replace
 METHODS: dict[str, Function] = {}  #: by name; they take the method's owner first
 
@@ -60,7 +61,8 @@ def _product(left: Any, right: Any) -> Any:
 @numba.njit(**INLINE | {"fastmath": {"reassoc", "contract"}, "_nrt": False})
 def _inner(left: Any, right: Any) -> float:
     """For the short vectors of a game, calling BLAS would take longer than the sum."""
-    require(len(left) == len(right))
+    if len(left) != len(right):
+        raise ValueError(MISMATCH)
     total = 0.0
     for k in range(len(left)):
         total += left[k] * right[k]
@@ -68,7 +70,8 @@ def _inner(left: Any, right: Any) -> float:
 
 
 def _by_rows(left: Any, right: Any) -> Any:
-    require(left.shape[1] == len(right))
+    if left.shape[1] != len(right):
+        raise ValueError(MISMATCH)
     product = np.empty(len(left))
     for row in range(len(left)):
         product[row] = _inner(left[row], right)

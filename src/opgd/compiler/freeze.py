@@ -13,6 +13,7 @@ import hashlib
 import inspect
 import sys
 import types
+import uuid
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -22,6 +23,7 @@ from opgd.arrays import Function
 from opgd.compiler.primitives import PRIMITIVES
 
 LIBRARIES = {"numpy", "math", "cmath", "operator", "_operator", "builtins", "numba"}
+PROCESS = uuid.uuid4()
 UNSEEDED = "it draws from a global random generator instead of `rng`"
 
 
@@ -90,6 +92,9 @@ class Freezer:
             return self._function(_spelt_out(value))
         if isinstance(value, type) and issubclass(value, Exception):
             self.note(value.__module__, value.__qualname__)
+            # A cache would hold a copy of a script's class. A game's errors are raised by Python.
+            if not self.in_game and (value.__module__ == "__main__" or "<" in value.__qualname__):
+                self.note(PROCESS, id(value))
             return value
         module = getattr(value, "__module__", None) or ""
         if module.startswith("numpy.random") or module == "random":
@@ -166,8 +171,7 @@ class Freezer:
             for name in global_names
             if name in function.__globals__
         }
-        cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        enclosed = dict(zip(code.co_freevars, cells, strict=True))
+        enclosed = enclosed_values(function)
         if any((variables | enclosed).get(name) is np for name in random_owners):
             raise NotCompilableError(UNSEEDED)
         if function.__kwdefaults__:
@@ -192,6 +196,15 @@ class Freezer:
         wrapped = self.wrap(copy, self.own)
         self.copies[key] = (order, wrapped)
         return wrapped
+
+
+def enclosed_values(function: types.FunctionType) -> dict[str, Any]:
+    """The variables of its closure, by name."""
+    try:
+        values = [cell.cell_contents for cell in function.__closure__ or ()]
+    except ValueError:
+        raise NotCompilableError(f"`{function.__name__}` refers to an unset variable") from None
+    return dict(zip(function.__code__.co_freevars, values, strict=True))
 
 
 def _kind(item: Any) -> Any:

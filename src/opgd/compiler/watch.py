@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opgd.compiler.freeze import LIBRARIES, NotCompilableError, nested_code
+from opgd.compiler.freeze import LIBRARIES, NotCompilableError, enclosed_values, nested_code
 
 MOST_BYTES = 4096  # of an array, which is compared whole
 
@@ -60,6 +60,7 @@ class Watch:
         for name in names & scope.keys():
             self._globals.append((scope, name, scope[name]))
             self._add(scope[name])
+        enclosed_values(function)  # refuses an unset one
         cells = [(cell, "cell_contents") for cell in function.__closure__ or ()]
         for owner, name in (*cells, (function, "__defaults__"), (function, "__code__")):
             self._attributes.append((owner, name, getattr(owner, name)))

@@ -49,7 +49,8 @@ class GameView:
         return nearest
 
     def first_outside(self, actions: Array) -> Array | None:
-        """Of these rows of floats, the first that is not finite, or not feasible up to rounding."""
+        """The first of the rows that is not finite, or not feasible up to rounding."""
+        actions = np.asarray(actions, float)
         if not self.curved and all_within(actions, *self._limits):
             return None
         is_off = ~((actions >= self._limits[0]) & (actions <= self._limits[1])).all(axis=1)
@@ -108,7 +109,7 @@ class GameView:
         x, z = np.asarray(actions), np.asarray(data)
         x = x.reshape(1, -1) if x.ndim < 2 else x
         z = z if z.ndim >= 2 else z.reshape((-1, 1) if self.data_size == 1 else (1, -1))
-        shifts = self._no_shift if shifts is None else shifts
+        shifts = self._no_shift if shifts is None else np.asarray(shifts)
         fits = x.shape[1:] == (self.size,) and z.shape[1:] == shifts.shape[1:] == (self.data_size,)
         if not (
             fits

@@ -60,6 +60,7 @@ class LiveSteps:
         own = {name: copy.deepcopy(vars(self)[name]) for name in ("_memory", "_rng", "_seen")}
         vars(twin).update(vars(self) | own)
         twin._hold(self._states.copy())
+        twin._differentiate.begin(self._differentiate.has_given_up)
         return twin
 
     @property
@@ -190,6 +191,7 @@ class LiveSteps:
         progress = {
             "steps": self._steps,
             "asked": self._asked,
+            "loss in Python": self._differentiate.has_given_up,
             "generator": self._rng.bit_generator.state,
             "seen": {name: vars(seen) for name, seen in self._seen.items()},
         }
@@ -203,6 +205,7 @@ class LiveSteps:
             online._steps, online._asked = saved.header["steps"], saved.header["asked"]
             online._seen |= {name: Range(**seen) for name, seen in saved.header["seen"].items()}
             online._state.engine.previous[:] = online._state.x
+            online._differentiate.begin(saved.header.get("loss in Python", False))
             online._rng.bit_generator.state = saved.header["generator"]
             online._make_room(min(online._steps + online._asked, MOST_EXACT_STEPS))
             online._memory[:, : saved.arrays["memory"].shape[1]] = saved.arrays["memory"]

@@ -1,5 +1,6 @@
 """The loss's gradients in machine code, in a run whose data come from Python or a live system."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -23,14 +24,30 @@ class QuickGradients:
 
     def __init__(self, engine: Engine, states: Any) -> None:
         self.engine, self.states, self.in_python = engine, states, engine.differentiate
+        self.begin()
+
+    def begin(self, has_given_up: bool = False) -> None:
+        """Each seed starts afresh, so that its last bits do not depend on the seeds before it."""
+        game, feedback = self.engine.game, self.engine.method.feedback
         self.call: Function | None = None
-        self.is_wanted, self.count = engine.method.feedback != "losses", 0
+        self.watch: Watch | None = None
+        self.count = 0
+        if not has_given_up and feedback != "losses":
+            response = game.response if "jacobian" in feedback else None
+            with contextlib.suppress(NotCompilableError):
+                self.watch = Watch([game.loss_gradient or game.loss, response])
+
+    @property
+    def has_given_up(self) -> bool:
+        return self.watch is None or not self.watch.is_unchanged()
 
     def __call__(self, state: Record, extra: Any) -> None:
-        if self.call is None and self.is_wanted and state.engine.step[0] >= FIRST_STEP:
+        if (step := state.engine.step[0]) == 1:
+            self.begin()
+        if self.watch is None or not self.watch.is_unchanged():
+            self.call = self.watch = None
+        elif self.call is None and step >= FIRST_STEP:
             self._compile(state)
-        if self.call is not None and not self.watch.is_unchanged():
-            self.call = None
         if self.call is None:
             return self.in_python(state, extra)
         self.count += 1
@@ -45,13 +62,13 @@ class QuickGradients:
         if is_compared(self.count):
             slack = 1e-3 * np.abs(expected).max()  # differences of a loss lose most of its digits
             if not np.allclose(_gradients(state), expected, 0, slack):
-                self.call = None
+                self.call = self.watch = None
                 self.in_python(state, extra)
 
     def _compile(self, state: Record) -> None:
         from opgd.compiler.load import compiled
 
-        game, differentiate, self.is_wanted = self.engine.game, self.in_python, False
+        game, differentiate = self.engine.game, self.in_python
 
         @lean
         def entry(arguments: Any) -> None:
@@ -63,12 +80,10 @@ class QuickGradients:
         packed = game.packed_parameters
         extra = () if packed is None else (packed.copy()[0],)
         self.arguments = self.states, state.played.copy(), state.data[0].copy(), extra
-        response = game.response if "jacobian" in self.engine.method.feedback else None
         try:
-            self.watch = Watch([game.loss_gradient or game.loss, response])
             self.call = compiled(entry, self.arguments)
         except NotCompilableError:
-            self.call = None
+            self.watch = None
 
 
 def _gradients(state: Record) -> Array:
