@@ -7,7 +7,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sp
 html_theme, html_title, html_show_copyright = "furo", f"opgd {release}", False
 
 myst_heading_anchors = 3
-smartquotes = False
+smartquotes_action = "D"  # dashes only
 default_role = "code"  # `name` in a docstring means what it does in Markdown
 templates_path = ["templates"]
 exclude_patterns = ["templates"]

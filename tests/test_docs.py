@@ -1,7 +1,10 @@
 """The Python blocks of each page run, in order, and the API reference is whole."""
 
+import builtins
+import doctest
 import inspect
 import re
+import symtable
 import sys
 import types
 
@@ -35,3 +38,18 @@ def test_the_reference_has_every_public_name_with_its_arguments_and_an_example()
         is_error = isinstance(value, type) and issubclass(value, Exception)
         arguments = [] if is_error else inspect.signature(value).parameters
         assert {each for each in arguments if each[0] != "_"} <= {*re.findall(r"\w+", explained)}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_an_example_imports_all_that_it_uses(name):
+    """pytest runs the examples inside their modules, which would hide a missing import."""
+    examples = doctest.DocTestParser().get_examples(PUBLIC[name].__doc__)
+    scope = symtable.symtable("".join(each.source for each in examples), name, "exec")
+    known = {each.get_name() for each in scope.get_symbols() if each.is_local()}
+    assert set(used_globals(scope)) <= known | set(dir(builtins))
+
+
+def used_globals(scope):
+    yield from (s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced())
+    for child in scope.get_children():
+        yield from used_globals(child)

@@ -7,7 +7,7 @@ class OpgdError(Exception):
     >>> import opgd
     >>> try:
     ...     opgd.Box(1, 0)
-    ... except OpgdError as error:
+    ... except opgd.OpgdError as error:
     ...     print(str(error)[:28])
     the Box from 1 to 0 is empty
     """
@@ -19,7 +19,7 @@ class InputError(OpgdError, ValueError):
     >>> import opgd
     >>> try:
     ...     opgd.PowerLaw(-1)
-    ... except InputError as error:
+    ... except opgd.InputError as error:
     ...     print(str(error)[:37])
     a schedule's scale must be at least 0
     """
@@ -36,7 +36,7 @@ class LearnerError(InputError):
     ...     def tell(self, run, actions, data): ...
     >>> try:
     ...     opgd.simulate(opgd.games.linear(), Lost(), samples=10)
-    ... except LearnerError as error:
+    ... except opgd.LearnerError as error:
     ...     print(str(error)[:56])
     Lost.ask returned [7. 7.] in round 1, which lies outside
     """
@@ -48,7 +48,7 @@ class DivergenceError(OpgdError, ArithmeticError):
     >>> import opgd
     >>> try:
     ...     opgd.simulate(opgd.games.linear(), opgd.LinearOPGD(model_step=1e9), 1000)
-    ... except DivergenceError as error:
+    ... except opgd.DivergenceError as error:
     ...     print(str(error)[:19])
     LinearOPGD diverged
     """
@@ -58,7 +58,7 @@ class ConvergenceWarning(RuntimeWarning):
     """A run stayed finite, but its result is not to be trusted. `Result.warnings` keeps the text.
 
     >>> import opgd, warnings
-    >>> with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    >>> with warnings.catch_warnings(action="ignore", category=opgd.ConvergenceWarning):
     ...     result = opgd.simulate(opgd.games.linear(), opgd.RSGM(step_size=1e-6), 10_000)
     >>> result.warnings[0][:16]
     'RSGM is creeping'
@@ -80,7 +80,7 @@ class NoEquilibriumError(OpgdError, RuntimeError):
     ... )
     >>> try:
     ...     opgd.nash(chase, starts=2)
-    ... except NoEquilibriumError:
+    ... except opgd.NoEquilibriumError:
     ...     print("none is certified")
     none is certified
     """

@@ -27,9 +27,11 @@ class Scratch:
     Args:
         value: The field's first value, which a resumed learner finds in it again.
 
-    >>> fields = {"average": np.zeros(2), "work": Scratch(np.zeros(100))}
-    >>> [name for name, _ in saved(fields, pack(fields))]
-    ['average']
+    >>> import numpy as np
+    >>> import opgd
+    >>> fields = {"average": np.zeros(2), "work": opgd.Scratch(np.zeros(100))}
+    >>> opgd.Method(fields, update=lambda state, memory, t: None).fields["work"].value.shape
+    (100,)
     """
 
     value: Any

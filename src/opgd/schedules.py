@@ -18,7 +18,8 @@ class PowerLaw:
         offset: A larger one makes the first steps smaller. t counts from 1.
         power: How fast it falls; 0 gives a constant.
 
-    >>> PowerLaw(6, offset=10)(2)
+    >>> import opgd
+    >>> opgd.PowerLaw(6, offset=10)(2)
     0.5
     """
 

@@ -26,7 +26,8 @@ def proposition_4_5(
     Raises:
         InputError: If τ is not positive. The proposition then says nothing.
 
-    >>> proposition_4_5(12, response_lipschitz=[3, 2], gradient_lipschitz=[1, 2])
+    >>> import opgd
+    >>> opgd.proposition_4_5(12, response_lipschitz=[3, 2], gradient_lipschitz=[1, 2])
     2.0
     """
     require_number(static_monotonicity, "static_monotonicity", above=0)
@@ -61,7 +62,8 @@ def theorem_4_6(
         loss_rate: a₂, the same for the loss's gradient. Leave it out if that gradient is known.
         offset: t₀, any positive whole number.
 
-    >>> theorem_4_6(2, response_rate=1 / 4, offset=10)
+    >>> import opgd
+    >>> opgd.theorem_4_6(2, response_rate=1 / 4, offset=10)
     {'step_size': PowerLaw(scale=0.75, offset=10, power=1.0)}
     """
     require_number(monotonicity, "monotonicity", above=0)
@@ -81,7 +83,8 @@ def theorem_4_9(monotonicity: float, l1: float, l2: float, r: float) -> dict[str
         monotonicity: The game's strong monotonicity τ.
         l1, l2, r: The exploration constants l₁, l₂ and R of Assumption 4.8.
 
-    >>> theorem_4_9(2, l1=0.5, l2=1, r=1)["model_step"]
+    >>> import opgd
+    >>> opgd.theorem_4_9(2, l1=0.5, l2=1, r=1)["model_step"]
     PowerLaw(scale=4.0, offset=8, power=1.0)
     """
     for name, value in {"monotonicity": monotonicity, "l1": l1, "l2": l2, "r": r}.items():
@@ -103,7 +106,8 @@ def theorem_4_19(
         smoothness: β − α, the source exponent less the embedding exponent.
         kernel_bound: κ², the largest K(x, x).
 
-    >>> theorem_4_19(monotonicity=2, a=1)["model_step"]
+    >>> import opgd
+    >>> opgd.theorem_4_19(monotonicity=2, a=1)["model_step"]
     PowerLaw(scale=1, offset=4, power=0.75)
     """
     require_number(monotonicity, "monotonicity", above=0)
@@ -130,7 +134,8 @@ def theorem_4_22(
         loss_smoothness: β′ > 1, the source exponent of the loss.
         kernel_bound: The larger of κ² and κ′², the two kernels' greatest values.
 
-    >>> theorem_4_22(monotonicity=2, a=1, loss_smoothness=3)["loss_step"]
+    >>> import opgd
+    >>> opgd.theorem_4_22(monotonicity=2, a=1, loss_smoothness=3)["loss_step"]
     PowerLaw(scale=1, offset=4, power=0.75)
     """
     if not loss_smoothness > 1:

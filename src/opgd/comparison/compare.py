@@ -28,7 +28,7 @@ class Series:
         grid: Each setting's values, by its dotted name.
 
     >>> import opgd
-    >>> Series(opgd.AGM(), {"perturbation": [0.1, 0.3]}).grid
+    >>> opgd.Series(opgd.AGM(), {"perturbation": [0.1, 0.3]}).grid
     {'perturbation': [0.1, 0.3]}
     """
 
@@ -46,7 +46,8 @@ class Comparison:
         along: "samples" or "iteration", whichever the budget was given in.
 
     >>> import opgd
-    >>> found = compare(opgd.games.linear(), [opgd.TwoStage(), opgd.RRM()], samples=2000, seeds=4)
+    >>> learners = [opgd.TwoStage(), opgd.RRM()]
+    >>> found = opgd.compare(opgd.games.linear(), learners, samples=2000, seeds=4)
     >>> found.table()["series"].tolist()
     ['TwoStage', 'RRM']
     """
@@ -132,7 +133,7 @@ def compare(
 
     >>> import opgd
     >>> learners = [opgd.RSGM(), opgd.LinearOPGD()]
-    >>> found = compare(opgd.games.linear(), learners, samples=2000, seeds=5)
+    >>> found = opgd.compare(opgd.games.linear(), learners, samples=2000, seeds=5)
     >>> found.table().sort_values("mean")["series"].tolist()
     ['LinearOPGD', 'RSGM']
     """

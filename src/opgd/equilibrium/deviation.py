@@ -22,9 +22,10 @@ def expected_loss(game: Game, x: Any, *, draws: int = DRAWS, with_error: bool = 
         draws: How many draws of `sample` are averaged, if a loss is not affine in z.
         with_error: Return the pair of it and its standard error, which is 0 unless it is estimated.
 
-    >>> from opgd import Box
-    >>> game = Game([Box(0, 5)], response=lambda i, x: x[0], noise=2, loss=lambda i, x, z: z**2)
-    >>> expected_loss(game, [3])
+    >>> import opgd
+    >>> loss = lambda i, x, z: z**2
+    >>> game = opgd.Game([opgd.Box(0, 5)], response=lambda i, x: x[0], noise=2, loss=loss)
+    >>> opgd.expected_loss(game, [3])
     array([13.])
     """
     with modelled(game, draws, finite_array(x, "x")) as model:
@@ -50,10 +51,10 @@ def best_response(
         draws: As in `expected_loss`.
         progress: Whether to show a bar on a long search; by default, on a terminal.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[i]
-    >>> game = Game([Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
-    >>> best_response(game, 0, [0, 1]).round(6)
+    >>> game = opgd.Game([opgd.Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
+    >>> opgd.best_response(game, 0, [0, 1]).round(6)
     array([2.5])
     """
     with modelled(game, draws, finite_array(x, "x"), progress) as model:
@@ -80,10 +81,10 @@ def best_response_gain(
         with_error: Likewise.
         progress: Whether to show a bar on a long search; by default, on a terminal.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[i]
-    >>> game = Game([Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
-    >>> best_response_gain(game, [0, 1]).round(6)
+    >>> game = opgd.Game([opgd.Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
+    >>> opgd.best_response_gain(game, [0, 1]).round(6)
     array([6.25, 4.  ])
     """
     with modelled(game, draws, finite_array(x, "x"), progress) as model:

@@ -34,10 +34,10 @@ def monotonicity(game: Game, *, points: int | None = None, draws: int = DRAWS) -
         points: How many uniform points to try. By default 256, falling to 16 in large games.
         draws: As in `expected_loss`.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[i]
-    >>> game = Game([Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
-    >>> found = monotonicity(game)
+    >>> game = opgd.Game([opgd.Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
+    >>> found = opgd.monotonicity(game)
     >>> round(found.modulus, 4), found.share, found.strongly_monotone
     (1.0, 1.0, True)
     """

@@ -124,10 +124,10 @@ def nash(
     Raises:
         NoEquilibriumError: If some agent gains by deviating from every point found.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[i]
-    >>> game = Game([Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
-    >>> nash(game).round(6)
+    >>> game = opgd.Game([opgd.Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
+    >>> opgd.nash(game).round(6)
     array([2., 2.])
     """
     with modelled(game, draws, progress=progress) as model:
@@ -145,10 +145,10 @@ def nash_equilibria(
         draws: As in `expected_loss`.
         progress: Whether to show a bar on a long search; by default, on a terminal.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[i]
-    >>> game = Game([Box(-1, 1)] * 2, response=lambda i, x: x[1 - i], loss=loss)
-    >>> nash_equilibria(game).round(6) + 0
+    >>> game = opgd.Game([opgd.Box(-1, 1)] * 2, response=lambda i, x: x[1 - i], loss=loss)
+    >>> opgd.nash_equilibria(game).round(6) + 0
     array([[-1., -1.],
            [ 0.,  0.],
            [ 1.,  1.]])
@@ -174,10 +174,10 @@ def stable_point(
     Raises:
         NoEquilibriumError: If some agent gains by deviating from every point found.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[0] + x[0] ** 2
-    >>> game = Game([Box(0, 5)], response=lambda i, x: 6 - x[0], loss=loss)
-    >>> stable_point(game).round(6), nash(game).round(6)
+    >>> game = opgd.Game([opgd.Box(0, 5)], response=lambda i, x: 6 - x[0], loss=loss)
+    >>> opgd.stable_point(game).round(6), opgd.nash(game).round(6)
     (array([2.]), array([1.5]))
     """
     with modelled(game, draws, progress=progress, frozen=True) as model:

@@ -27,10 +27,10 @@ def social_optimum(game: Game, *, draws: int = DRAWS) -> Array:
         game: A game with a `response`.
         draws: As in `expected_loss`.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[i]
-    >>> game = Game([Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
-    >>> print(social_optimum(game).sum().round(6))
+    >>> game = opgd.Game([opgd.Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
+    >>> print(opgd.social_optimum(game).sum().round(6))
     3.0
     """
     with modelled(game, draws) as model:
@@ -52,10 +52,10 @@ def price_of_anarchy(game: Game, *, starts: int = STARTS, draws: int = DRAWS) ->
         InputError: If the optimal cost is zero, or the two costs have opposite signs.
         NoEquilibriumError: If no equilibrium is found.
 
-    >>> from opgd import Box
+    >>> import opgd
     >>> loss = lambda i, x, z: -z * x[i]
-    >>> game = Game([Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
-    >>> round(price_of_anarchy(game), 6)
+    >>> game = opgd.Game([opgd.Box(0, 5)] * 2, response=lambda i, x: 6 - sum(x), loss=loss)
+    >>> round(opgd.price_of_anarchy(game), 6)
     0.888889
     """
     with modelled(game, draws) as model:

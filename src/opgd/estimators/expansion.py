@@ -98,7 +98,7 @@ class Nystrom:
         landmarks: The most that each agent keeps. A narrow kernel or many coordinates need more.
 
     >>> import opgd
-    >>> opgd.KernelOPGD(features=Nystrom(64)).features
+    >>> opgd.KernelOPGD(features=opgd.Nystrom(64)).features
     Nystrom(landmarks=64)
     """
 

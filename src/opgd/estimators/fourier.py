@@ -28,7 +28,7 @@ class Fourier:
         frequencies: How many to keep in each coordinate.
 
     >>> import opgd
-    >>> opgd.KernelOPGD(kernel=opgd.PeriodicSpline(2, scale=40), features=Fourier(8)).features
+    >>> opgd.KernelOPGD(kernel=opgd.PeriodicSpline(2, scale=40), features=opgd.Fourier(8)).features
     Fourier(frequencies=8)
     """
 

@@ -46,7 +46,8 @@ class Kernel(ABC):
     A kernel says which responses `KernelOPGD` expects. Calling one on two lists of points gives
     their Gram matrix. Kernels add and multiply, with each other and with positive numbers.
 
-    >>> (1 + 2 * Gaussian())([[0.0]], [[0.0], [9.0]]).round(2)
+    >>> import opgd
+    >>> (1 + 2 * opgd.Gaussian())([[0.0]], [[0.0], [9.0]]).round(2)
     array([[3., 1.]])
     """
 
@@ -235,7 +236,8 @@ class Gaussian(_Radial):
         bandwidth: The distance over which the response changes; a number or a vector.
         coordinates: Those that the kernel reads; all by default.
 
-    >>> Gaussian(2.0)([[0, 0]], [[0, 2]]).round(4)
+    >>> import opgd
+    >>> opgd.Gaussian(2.0)([[0, 0]], [[0, 2]]).round(4)
     array([[0.6065]])
     """
 
@@ -276,7 +278,8 @@ class Matern(_Radial):
         smoothness: 1.5, 2.5, 3.5 and so on. At 0.5 it would have no gradient.
         coordinates: Those that the kernel reads; all by default.
 
-    >>> Matern(1.0, smoothness=1.5)([[0.0]], [[1.0]]).round(4)
+    >>> import opgd
+    >>> opgd.Matern(1.0, smoothness=1.5)([[0.0]], [[1.0]]).round(4)
     array([[0.4834]])
     """
 
@@ -313,7 +316,8 @@ class Polynomial(_Profiled):
         offset: The weight of the lower terms.
         coordinates: Those that the kernel reads; all by default.
 
-    >>> Polynomial(degree=2)([[1.0, 1.0]], [[2.0, 0.0]])
+    >>> import opgd
+    >>> opgd.Polynomial(degree=2)([[1.0, 1.0]], [[2.0, 0.0]])
     array([[9.]])
     """
 

@@ -28,11 +28,12 @@ class PeriodicSpline(OnCoordinates):
     """Πₖ scale · (−1)^(m−1) B₂ₘ({xₖ − yₖ}), of period 1 and mean zero; Example 4.17.
 
     Args:
-        order: m. The paper uses 2.
+        order: The smoothness m. The paper uses 2.
         scale: The factor in each coordinate: 40 in section 5.1, and 1/(2m)! for Rₘ itself.
         coordinates: Those that the kernel reads; all by default.
 
-    >>> PeriodicSpline(2, scale=30)([[0.25]], [[1.25]]).round(12)
+    >>> import opgd
+    >>> opgd.PeriodicSpline(2, scale=30)([[0.25]], [[1.25]]).round(12)
     array([[1.]])
     """
 

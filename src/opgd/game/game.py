@@ -59,9 +59,9 @@ class Game(ActionSpace):
             shape), for a live system that has no function to return it. By default the data is a
             number.
 
-    >>> from opgd import Box
-    >>> game = Game(
-    ...     [Box(0, 5), Box(0, 5)],
+    >>> import opgd
+    >>> game = opgd.Game(
+    ...     [opgd.Box(0, 5), opgd.Box(0, 5)],
     ...     response=lambda i, x: 6 - x[0] - x[1],
     ...     noise=0.5,
     ...     loss=lambda i, x, z: -z * x[i],

@@ -74,7 +74,8 @@ class Box(ActionSet):
         low, high: Each a number or a vector. They may be infinite.
         size: The number of coordinates, if both bounds are numbers.
 
-    >>> Box(0, 1, size=2).project([0.5, 3])
+    >>> import opgd
+    >>> opgd.Box(0, 1, size=2).project([0.5, 3])
     array([0.5, 1. ])
     """
 
@@ -127,7 +128,8 @@ class Ball(ActionSet):
         center: A vector.
         radius: A number of at least 0.
 
-    >>> Ball([0, 0], 1).project([3, 4])
+    >>> import opgd
+    >>> opgd.Ball([0, 0], 1).project([3, 4])
     array([0.6, 0.8])
     """
 
@@ -176,7 +178,8 @@ class Simplex(ActionSet):
         size: The number of shares, at least 2.
         total: Their sum.
 
-    >>> Simplex(3).project([1, 1, -1])
+    >>> import opgd
+    >>> opgd.Simplex(3).project([1, 1, -1])
     array([0.5, 0.5, 0. ])
     """
 

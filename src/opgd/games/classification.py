@@ -64,7 +64,8 @@ def strategic_classification() -> Game:
     features have Student's t law with 3 degrees of freedom. The equilibrium is the exact optimum
     over that table.
 
-    >>> strategic_classification().equilibrium[:4].round(2)
+    >>> import opgd
+    >>> opgd.games.strategic_classification().equilibrium[:4].round(2)
     array([-0.32, -0.24,  0.35,  0.72])
     """
     table = applicants()
@@ -108,7 +109,8 @@ def one_class_responds() -> Game:
     ℓ = log(1 + eˢ) − ys + 0.005 ‖θ‖². More than the data's mean responds, so a learner that models
     only the mean misses the optimum.
 
-    >>> one_class_responds().equilibrium.round(3)
+    >>> import opgd
+    >>> opgd.games.one_class_responds().equilibrium.round(3)
     array([ 0.144, -0.316])
     """
 

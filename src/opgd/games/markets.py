@@ -56,7 +56,8 @@ def price_war(loss_unit: float = 1.0) -> Game:
         loss_unit: Divides the loss. It moves no equilibrium, so it shows whether a learner
             depends on units.
 
-    >>> price_war().equilibrium.round(1)
+    >>> import opgd
+    >>> opgd.games.price_war().equilibrium.round(1)
     array([159.4, 165.8, 172.3])
     """
     require_number(loss_unit, "loss_unit", above=0)
@@ -103,7 +104,8 @@ def logit3() -> Game:
     fᵢ = M exp(aᵢ − b xᵢ) / (1 + Σⱼ exp(aⱼ − b xⱼ)), with a = (2, 2.4, 2.8), b = 0.03 and M = 5000.
     The loss is that of `price_war`.
 
-    >>> logit3().equilibrium.round(2)
+    >>> import opgd
+    >>> opgd.games.logit3().equilibrium.round(2)
     array([72.13, 79.45, 87.28])
     """
     return _logit_market(Box(20, 200), (2, 2.4, 2.8), 0.03, 5000.0, UNIT_COSTS)
@@ -115,7 +117,8 @@ def logit8() -> Game:
     The demand is as in `logit3`, with a spaced evenly from 1 to 2, b = 1 and M = 1000.
     ℓᵢ = −z (xᵢ − 1).
 
-    >>> logit8().equilibrium[[0, -1]].round(2)
+    >>> import opgd
+    >>> opgd.games.logit8().equilibrium[[0, -1]].round(2)
     array([2.07, 2.18])
     """
     return _logit_market(Box(1, 6), np.linspace(1, 2, 8), 1.0, 1000.0, np.ones(8))
@@ -127,7 +130,8 @@ def price_shopping() -> Game:
     The demand is as in `logit3`, with a = (1.67, 1.84), b = 0.213 and M = 9435, which fit a
     sample of the Boston rides, and Gaussian noise of deviation 10. ℓᵢ = −z xᵢ + 10 xᵢ².
 
-    >>> price_shopping().equilibrium.round(2)
+    >>> import opgd
+    >>> opgd.games.price_shopping().equilibrium.round(2)
     array([6.86, 7.23])
     """
     return _logit_market(Box(5, 25), (1.67, 1.84), 0.213, 9435.0, (0, 0), 10.0, noise=10.0)
@@ -141,7 +145,8 @@ def cournot(firms: int = 10) -> Game:
     Args:
         firms: How many there are. A few all produce 20; of very many, the dearest produce nothing.
 
-    >>> cournot().equilibrium[[0, -1]].round(2)
+    >>> import opgd
+    >>> opgd.games.cournot().equilibrium[[0, -1]].round(2)
     array([10.45,  6.45])
     """
     require_count(firms, "firms")
@@ -171,7 +176,8 @@ def gaussian_pricing(size: int = 100) -> Game:
     Args:
         size: The number of goods.
 
-    >>> gaussian_pricing(2).equilibrium.round(2)
+    >>> import opgd
+    >>> opgd.games.gaussian_pricing(2).equilibrium.round(2)
     array([1.66, 1.57])
     """
     require_count(size, "size")

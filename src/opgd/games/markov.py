@@ -26,10 +26,11 @@ def pricing(sensitivity: float = 0.1, renewal: float = 0.5) -> Game:
     """Five prices θ with loss −⟨θ, z⟩, where W has the mean μ − κθ and μ = (−2, 2, −2, 2, −2).
 
     Args:
-        sensitivity: κ. The optimum is μ/2κ, and ‖∇L‖² = 4κ² ‖θ − μ/2κ‖².
-        renewal: γ.
+        sensitivity: The slope κ of demand. The optimum is μ/2κ, and ‖∇L‖² = 4κ² ‖θ − μ/2κ‖².
+        renewal: The share γ of the chain's state that each step renews.
 
-    >>> pricing(sensitivity=0.5).equilibrium
+    >>> import opgd
+    >>> opgd.games.pricing(sensitivity=0.5).equilibrium
     array([-2.,  2., -2.,  2., -2.])
     """
     require_number(sensitivity, "sensitivity", above=0)
@@ -71,10 +72,11 @@ def regression(renewal: float = 0.25, absolute: bool = False) -> Game:
     `regression_risk(θ)`.
 
     Args:
-        renewal: γ.
+        renewal: The share γ of the chain's state that each step renews.
         absolute: Use the absolute error, which is not smooth, in place of the squared error.
 
-    >>> regression().size, regression().data_size
+    >>> import opgd
+    >>> opgd.games.regression().size, opgd.games.regression().data_size
     (5, 6)
     """
 
@@ -113,9 +115,10 @@ def quartic(renewal: float = 0.5) -> Game:
     The expected loss is stationary at 4 (the optimum), at 0 and at −2 (a local minimum).
 
     Args:
-        renewal: γ.
+        renewal: The share γ of the chain's state that each step renews.
 
-    >>> quartic().equilibrium
+    >>> import opgd
+    >>> opgd.games.quartic().equilibrium
     array([4.])
     """
 

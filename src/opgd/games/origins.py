@@ -51,7 +51,8 @@ def narang(own: float = 0.15, cross: float = 0.075, limit: float = 10) -> Game:
         cross: The share that it gains for each dollar that its rival adds.
         limit: Price changes lie within ± this.
 
-    >>> narang().size
+    >>> import opgd
+    >>> opgd.games.narang().size
     22
     """
     require_number(own, "own", above=0)

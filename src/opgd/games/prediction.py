@@ -68,7 +68,8 @@ def strategic_prediction() -> Game:
     The constants are this library's, from a generator with seed 0: βᵢ is uniform on [−5, 5]², and
     an entry of Aᵢ or Cᵢ is standard normal with probability 0.3, and otherwise zero.
 
-    >>> strategic_prediction().equilibrium.round(2)
+    >>> import opgd
+    >>> opgd.games.strategic_prediction().equilibrium.round(2)
     array([ 1.25, -2.09, -3.06, -2.37])
     """
     rng, shape = np.random.default_rng(0), (2, CASES, 4)

@@ -34,7 +34,8 @@ def linear(noise: float = 0.2) -> Game:
     Args:
         noise: The standard deviation of the data.
 
-    >>> linear().equilibrium
+    >>> import opgd
+    >>> opgd.games.linear().equilibrium
     array([0.5, 1. ])
     """
     return _on_square(noise, _linear_response, [0.5, 1])
@@ -46,7 +47,8 @@ def cosine(noise: float = 0.2) -> Game:
     Args:
         noise: The standard deviation of the data.
 
-    >>> cosine().mean(0, [0.5, 0.5])
+    >>> import opgd
+    >>> opgd.games.cosine().mean(0, [0.5, 0.5])
     array([1.])
     """
     return _cancelling(noise, 0.0)
@@ -60,7 +62,8 @@ def tilted(noise: float = 0.2) -> Game:
     Args:
         noise: The standard deviation of the data.
 
-    >>> tilted().mean(0, [0.5, 0.5]).round(2)
+    >>> import opgd
+    >>> opgd.games.tilted().mean(0, [0.5, 0.5]).round(2)
     array([0.5])
     """
     return _cancelling(noise, TURN / 8)
@@ -86,7 +89,8 @@ def sine(noise: float = 0.2) -> Game:
     Args:
         noise: The standard deviation of the data.
 
-    >>> sine().equilibrium.round(4)
+    >>> import opgd
+    >>> opgd.games.sine().equilibrium.round(4)
     array([0.4931, 0.4931])
     """
 
@@ -107,7 +111,8 @@ def bernoulli(noise: float = 0.2) -> Game:
     Args:
         noise: The standard deviation of the data.
 
-    >>> bernoulli().mean(0, [0.25, 0.25]).round(4)
+    >>> import opgd
+    >>> opgd.games.bernoulli().mean(0, [0.25, 0.25]).round(4)
     array([0.0022])
     """
 
@@ -127,7 +132,8 @@ def waves(noise: float = 1.0) -> Game:
     Args:
         noise: The standard deviation of the data.
 
-    >>> waves().loss(0, [0, 0.5], 1)
+    >>> import opgd
+    >>> opgd.games.waves().loss(0, [0, 0.5], 1)
     -1.0
     """
 

@@ -39,7 +39,7 @@ class AdaptiveOPGD(BatchLearner):
         batch: The most actions to ask for at once.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.cosine(), AdaptiveOPGD(), samples=20_000)
+    >>> result = opgd.simulate(opgd.games.cosine(), opgd.AdaptiveOPGD(), samples=20_000)
     >>> lower, upper = result.interval()
     >>> bool((upper - lower < 0.1).all() and abs(result.final - 0.5).max() < 0.05)
     True

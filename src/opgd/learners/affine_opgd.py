@@ -26,12 +26,13 @@ class AffineOPGD(Learner):
     the exploration distribution, so that ν does not depend on the actions' units.
 
     Args:
-        step_size: η. By default the steps scale themselves, and their average is reported.
-        model_step: ν. By default it is scaled to those features.
+        step_size: The actions' step η. By default the steps scale themselves, and their average is
+            reported.
+        model_step: The model's step ν. By default it is scaled to those features.
         batch: The samples whose gradients one update averages.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.linear(), AffineOPGD(), steps=10_000, seeds=8)
+    >>> result = opgd.simulate(opgd.games.linear(), opgd.AffineOPGD(), steps=10_000, seeds=8)
     >>> result.final.mean(axis=0).round(1)
     array([0.5, 1. ])
     """

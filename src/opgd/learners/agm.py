@@ -31,15 +31,16 @@ class AGM(Learner):
     the current Âᵢ, and then set Âᵢ ← Âᵢ + ν (qᵢ − zᵢ − Âᵢu) uᵀ.
 
     Args:
-        step_size: η. By default the steps scale themselves, and their average is reported.
+        step_size: The actions' step η. By default the steps scale themselves, and their average is
+            reported.
         perturbation: The standard deviation of each coordinate of u. As published, x + u is not
             projected, so the game must be defined a little beyond its action sets. By default it
             is a tenth of each coordinate's range, and u is cut short at the boundary.
-        model_step: ν. By default it is scaled to the perturbation.
+        model_step: The model's step ν. By default it is scaled to the perturbation.
         batch: The samples whose gradients one update averages.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.linear(), AGM(), steps=10_000, seeds=8)
+    >>> result = opgd.simulate(opgd.games.linear(), opgd.AGM(), steps=10_000, seeds=8)
     >>> result.final.mean(axis=0).round(1)
     array([0.5, 1. ])
     """

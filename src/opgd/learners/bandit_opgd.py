@@ -27,15 +27,15 @@ class BanditOPGD(Learner):
 
     Args:
         first_order: The learner that receives those gradients; it sets η and the response model.
-        loss_kernel: R, on the points (x, z). By default as `KernelOPGD`'s, scaled to a sample of
-            the game, which a live system cannot provide.
+        loss_kernel: The loss's kernel R, on the points (x, z). By default as `KernelOPGD`'s, scaled
+            to a sample of the game, which a live system cannot provide.
         loss_features: As `KernelOPGD`'s `features`.
-        loss_step: s. By default it is scaled to the kernel's size.
-        loss_ridge: ι. By default there is none.
+        loss_step: The loss model's step s. By default it is scaled to the kernel's size.
+        loss_ridge: The loss model's shrinkage ι. By default there is none.
         batch: If above 1, it replaces the batch of `first_order`.
 
     >>> import opgd
-    >>> learner = BanditOPGD(first_order=opgd.LinearOPGD(), loss_features=opgd.Nystrom(64))
+    >>> learner = opgd.BanditOPGD(first_order=opgd.LinearOPGD(), loss_features=opgd.Nystrom(64))
     >>> opgd.simulate(opgd.games.linear(), learner, steps=5000, seeds=8).final.mean(axis=0).round(1)
     array([0.5, 1. ])
     """

@@ -54,6 +54,7 @@ class BatchLearner(Learner):
     Subclass it as a frozen dataclass whose fields are the settings. Whatever changes during a run
     belongs on the `Run`. The game answers each batch in one compiled call.
 
+    >>> from dataclasses import dataclass
     >>> import numpy as np, opgd
     >>> @dataclass(frozen=True, kw_only=True)
     ... class Descent(opgd.BatchLearner):

@@ -76,9 +76,11 @@ class Method:
         models: The regressions among its fields.
         batch: The engine's steps in one update of the action. `t` counts the former.
 
+    >>> import numpy as np
+    >>> import opgd
     >>> def update(state, memory, t):
     ...     state.total[0] += state.gradient[0]
-    >>> Method({"total": np.zeros(1)}, update).feedback
+    >>> opgd.Method({"total": np.zeros(1)}, update).feedback
     'gradients'
     """
 
@@ -104,6 +106,7 @@ class Learner(ABC):
     Attributes:
         goal: The point that it converges to: "nash" or "stable_point".
 
+    >>> from dataclasses import dataclass
     >>> import opgd
     >>> from opgd.learners.contract import descent
     >>> @dataclass(frozen=True, kw_only=True)

@@ -16,13 +16,13 @@ class DerivativeFree(Learner):
     one sample, which Liu, Li and Wai call DFO-GD.
 
     Args:
-        step_size: η. By default the steps scale themselves, as `DFO`'s do.
-        radius: δ. By default it is `DFO`'s or, with a given η, falls as t^(−¼) from the largest
-            that fits.
+        step_size: The actions' step η. By default the steps scale themselves, as `DFO`'s do.
+        radius: The perturbation's length δ. By default it is `DFO`'s or, with a given η, falls as
+            t^(−¼) from the largest that fits.
         batch: The directions that one update averages. A step is still one sample.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.linear(), DerivativeFree(), steps=100_000, seeds=8)
+    >>> result = opgd.simulate(opgd.games.linear(), opgd.DerivativeFree(), steps=100_000, seeds=8)
     >>> result.final.mean(axis=0).round(1)
     array([0.5, 1. ])
     """

@@ -29,18 +29,18 @@ class DFO(Learner):
     so in their own coordinates. θ is projected on the action sets shrunk by δ.
 
     Args:
-        forgetting: λ in [0, 1).
+        forgetting: λ in [0, 1), by which an epoch's earlier samples are discounted.
         mixing: ρ in [0, 1), the rate at which the chain forgets its state.
         smooth: Whether the default radius falls as k^(−⅙), or as k^(−¼) for a loss with kinks.
-        step_size: η by epoch. By default the steps scale themselves, one at each epoch's end, and
-            their average is reported. The recent mean loss is then subtracted from ℓ, and it is
-            θ + δu that is projected.
-        radius: δ by epoch. By default it falls from half of each coordinate's range or, with a
-            given η, from the largest that fits.
+        step_size: The actions' step η by epoch. By default the steps scale themselves, one at each
+            epoch's end, and their average is reported. The recent mean loss is then subtracted from
+            ℓ, and it is θ + δu that is projected.
+        radius: The perturbation's length δ by epoch. By default it falls from half of each
+            coordinate's range or, with a given η, from the largest that fits.
         batch: The epochs, each in its own direction, that one update averages.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.linear(), DFO(), steps=100_000, seeds=8)
+    >>> result = opgd.simulate(opgd.games.linear(), opgd.DFO(), steps=100_000, seeds=8)
     >>> result.final.mean(axis=0).round(1)
     array([0.5, 1. ])
     """

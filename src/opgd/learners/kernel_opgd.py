@@ -22,17 +22,19 @@ class KernelOPGD(Learner):
     fᵢ ← fᵢ − ν ((fᵢ(u) − y) K(u, ·) + λfᵢ), then xᵢ ← P(xᵢ − η (∇ᵢℓᵢ + (∂ᵢfᵢ)ᵀ ∇_zℓᵢ)).
 
     Args:
-        kernel: K. By default a constant plus Gaussians of three widths, scaled to each coordinate
-            of the explored points.
+        kernel: The response's kernel K. By default a constant plus Gaussians of three widths,
+            scaled to each coordinate of the explored points.
         features: `Nystrom(...)` or `Fourier(...)` for a constant cost per step. By default the
             expansion is exact, and step t costs O(t).
-        step_size: η. By default the steps scale themselves, and their average is reported.
-        model_step: ν. By default it is scaled to the kernel's size.
-        ridge: λ. By default there is none, as the falling ν already smooths the estimate.
+        step_size: The actions' step η. By default the steps scale themselves, and their average is
+            reported.
+        model_step: The model's step ν. By default it is scaled to the kernel's size.
+        ridge: The model's shrinkage λ. By default there is none, as the falling ν already smooths
+            the estimate.
         batch: The samples whose gradients one update averages.
 
     >>> import opgd
-    >>> learner = KernelOPGD(features=opgd.Nystrom(64))
+    >>> learner = opgd.KernelOPGD(features=opgd.Nystrom(64))
     >>> opgd.simulate(opgd.games.sine(), learner, steps=5000, seeds=8).final.mean(axis=0).round(1)
     array([0.5, 0.5])
     """

@@ -24,12 +24,14 @@ class LinearOPGD(Learner):
     Aᵢ ← Aᵢ − ν (Aᵢu − y) uᵀ, then xᵢ ← P(xᵢ − η (∇ᵢℓᵢ + Aᵢᵢᵀ ∇_zℓᵢ)).
 
     Args:
-        step_size: η. By default the steps scale themselves, and their average is reported.
-        model_step: ν. By default it is scaled to each coordinate of the explored points.
+        step_size: The actions' step η. By default the steps scale themselves, and their average is
+            reported.
+        model_step: The model's step ν. By default it is scaled to each coordinate of the explored
+            points.
         batch: The samples whose gradients one update averages.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.linear(), LinearOPGD(), steps=10_000, seeds=20)
+    >>> result = opgd.simulate(opgd.games.linear(), opgd.LinearOPGD(), steps=10_000, seeds=20)
     >>> result.final.mean(axis=0).round(1)
     array([0.5, 1. ])
     """

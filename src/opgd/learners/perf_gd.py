@@ -26,15 +26,17 @@ class PerfGD(Learner):
     last H. The step is (3.4). As published it never explores, so it can stick at a bound.
 
     Args:
-        step_size: η. By default the steps scale themselves and their average is reported. Each
-            round is then also moved at random by a twentieth of the range, so that it cannot stick.
+        step_size: The actions' step η. By default the steps scale themselves and their average is
+            reported. Each round is then also moved at random by a twentieth of the range, so that
+            it cannot stick.
         batch: The samples in each round.
-        history: H.
+        history: The number H of past rounds in the fit.
         warm_up: The first rounds, which take RSGM's steps. By default one for each coordinate, and
             eight more with self-scaling steps.
 
+    >>> import numpy as np
     >>> import opgd
-    >>> ends = opgd.simulate(opgd.games.linear(), PerfGD(), samples=50_000, seeds=9).final
+    >>> ends = opgd.simulate(opgd.games.linear(), opgd.PerfGD(), samples=50_000, seeds=9).final
     >>> np.median(ends, axis=0).round(1)
     array([0.5, 1. ])
     """

@@ -23,7 +23,7 @@ class RRM(BatchLearner):
     >>> import opgd
     >>> loss = lambda i, x, z: (x[0] - z) ** 2
     >>> game = opgd.Game([opgd.Box(0, 5)], response=lambda i, x: 1 + x[0] / 2, loss=loss)
-    >>> opgd.simulate(game, RRM(batch=1), steps=30, compile=False).final.round(3)
+    >>> opgd.simulate(game, opgd.RRM(batch=1), steps=30, compile=False).final.round(3)
     array([[2.]])
     """
 

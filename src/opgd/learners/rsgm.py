@@ -15,11 +15,12 @@ class RSGM(Learner):
     the baseline SGD-GD of Liu, Li and Wai.
 
     Args:
-        step_size: η. By default the steps scale themselves, and their average is reported.
+        step_size: The actions' step η. By default the steps scale themselves, and their average is
+            reported.
         batch: The samples whose gradients one update averages.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.linear(), RSGM(), steps=10_000, seeds=8)
+    >>> result = opgd.simulate(opgd.games.linear(), opgd.RSGM(), steps=10_000, seeds=8)
     >>> result.final.mean(axis=0).round(1)
     array([0., 0.])
     """

@@ -18,11 +18,12 @@ class SGM(Learner):
     shows how well any gradient learner could do.
 
     Args:
-        step_size: η. By default the steps scale themselves, and their average is reported.
+        step_size: The actions' step η. By default the steps scale themselves, and their average is
+            reported.
         batch: The samples whose gradients one update averages.
 
     >>> import opgd
-    >>> result = opgd.simulate(opgd.games.linear(), SGM(), steps=10_000, seeds=8)
+    >>> result = opgd.simulate(opgd.games.linear(), opgd.SGM(), steps=10_000, seeds=8)
     >>> result.final.mean(axis=0).round(1)
     array([0.5, 1. ])
     """

@@ -28,7 +28,7 @@ class TwoStage(BatchLearner):
         batch: The samples in the first round. Give the whole budget to solve only once.
 
     >>> import opgd
-    >>> opgd.simulate(opgd.games.linear(), TwoStage(), samples=20_000).final.round(1)
+    >>> opgd.simulate(opgd.games.linear(), opgd.TwoStage(), samples=20_000).final.round(1)
     array([[0.5, 1. ]])
     """
 

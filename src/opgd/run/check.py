@@ -72,7 +72,7 @@ def check(game: Game, x: Any, samples: int = 20_000, *, seed: int = 0) -> Check:
     >>> import opgd
     >>> sample = lambda i, x, rng: rng.normal(6 - x[0] - x[1], 0.5)
     >>> game = opgd.Game([opgd.Box(0, 5)] * 2, sample=sample, loss=lambda i, x, z: -z * x[i])
-    >>> check(game, [0, 2]).gain.round()
+    >>> opgd.check(game, [0, 2]).gain.round()
     array([4., 1.])
     """
     if not isinstance(game, Game):

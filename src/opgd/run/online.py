@@ -27,7 +27,7 @@ class Online:
 
     >>> import opgd
     >>> game = opgd.Game([opgd.Box(0, 10)], loss=lambda i, x, z: -z * x[0])
-    >>> online = Online(game)
+    >>> online = opgd.Online(game)
     >>> for _ in range(5):
     ...     online.tell([[8 - x[0]] for x in online.ask()])
     >>> online.action.round(1)

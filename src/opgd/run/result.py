@@ -230,7 +230,7 @@ def load(path: Path | str) -> Result:
     >>> import opgd, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     opgd.simulate(opgd.games.linear(), samples=2000).save(f"{folder}/run.npz")
-    ...     load(f"{folder}/run.npz").name
+    ...     opgd.load(f"{folder}/run.npz").name
     'AdaptiveOPGD'
     """
     header, arrays = archives.read(path, "result", "reference", FORMAT)
