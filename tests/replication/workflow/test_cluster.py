@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from pages import script
-from project import ROOT
+from project import ROOT, simulations
 
 
 def can_start_slurm():
@@ -35,4 +35,4 @@ def test_the_manuals_command_gives_the_same_bytes_and_runs_a_users_grid(built, p
     assert papers.items() <= built.digests().items()
     stages = [row["stage"] for row in project.table("experiments/mine.summary")]
     assert stages == ["tuning", "tuning", "final"]
-    project.opgd("verify")
+    assert not simulations(project.planned("paper", "experiments"))
