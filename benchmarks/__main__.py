@@ -4,8 +4,10 @@ import importlib
 import os
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
+from opgd.errors import ConvergenceWarning
 from opgd.tables import write_csv
 
 #: The cores that each group may use.
@@ -33,6 +35,7 @@ def run_group(group):
 
 
 if sys.argv[1:2] == ["--inside"]:
+    warnings.simplefilter("ignore", ConvergenceWarning)  # these runs are only timed
     for measured in importlib.import_module(f"benchmarks.{sys.argv[2]}").cases():
         print(*measured, sep="\t", flush=True)
 elif unknown := set(sys.argv[1:]) - GROUPS.keys():

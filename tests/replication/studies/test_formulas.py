@@ -71,5 +71,5 @@ def test_the_isotropy_constants_are_those_of_the_unit_square():
 def test_the_markets_closed_forms_are_what_the_solvers_find():
     game = opgd.games.narang()
     assert closed_form(game.extra[0], social=False) == pytest.approx(opgd.nash(game), abs=1e-5)
-    optimum = opgd.social_optimum(game, starts=2)  # the social cost is convex
+    optimum = opgd.social_optimum(game)
     assert closed_form(game.extra[0], social=True) == pytest.approx(optimum, abs=1e-3)
