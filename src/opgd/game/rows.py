@@ -116,17 +116,9 @@ class Rows:
         ):
             found.append(np.zeros_like(out[:COMPARED]))
             rng, shifts = _stream(), rest[1] if is_draw else rest[1][:COMPARED]
+            last = passed(rng) if is_draw else rest[2]
             with np.errstate(all="ignore"):
-                call(
-                    (
-                        found[-1],
-                        actions,
-                        rest[0],
-                        shifts,
-                        passed(rng) if is_draw else rest[2],
-                        extra,
-                    )
-                )
+                call((found[-1], actions, rest[0], shifts, last, extra))
         # Differences of a loss lose most of its digits.
         size = np.abs(np.nan_to_num(found[1])).max(initial=0)
         slack = (1e-3 if name == "gradients" else 1e-6) * size
