@@ -31,6 +31,7 @@ include: "workflow/rules/simulate.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/league.smk"
 include: "workflow/rules/rideshare_studies.smk"
 include: "workflow/rules/report.smk"
 

@@ -41,10 +41,8 @@ class LiveSteps:
         agents = np.arange(game.agents)
         self._used_rows = np.vstack([agents, plays]) if self._explorers else plays
         self._used = self._used_rows * game.agents + agents  # among all the entries told
-        self._sizes, self.needs_losses = (
-            game.data_sizes.tolist(),
-            engine.method.feedback == "losses",
-        )
+        self._sizes = game.data_sizes.tolist()
+        self.needs_losses = engine.method.feedback == "losses"
         self._seen = {"data": Range(), "losses": Range()}
 
     def _hold(self, states: fields.Packed) -> None:
@@ -135,7 +133,8 @@ class LiveSteps:
         model learns from leaves its model as it is.
         """
         engine, state, game = self._engine, self._state, self._engine.game
-        first_play, state.engine.step[0] = 1 if self._explorers else 0, self._steps + 1
+        first_play = 1 if self._explorers else 0
+        state.engine.step[0] = self._steps + 1
         for name, table in tables.items():
             told = np.nan_to_num(table) if has_gaps else table
             if name == "data":

@@ -46,10 +46,8 @@ def move(run: Run, model: Model) -> None:
     factors, is_travelling = _shrinking(model), on_edge(run) & ~at_limit(run)
     # The width at which the data's polynomial failed says nothing of the loss's.
     by_loss = all(used is not mean for used, mean in zip(model.used, model.means, strict=True))
-    has_switched, run.has_used_loss = (
-        by_loss and not run.has_used_loss,
-        by_loss or run.has_used_loss,
-    )
+    has_switched = by_loss and not run.has_used_loss
+    run.has_used_loss = by_loss or run.has_used_loss
     if is_travelling.any() or has_switched:
         run.widest = np.full(game.size, np.inf)
     grown = np.where(is_travelling, GROW, _growth(model)) * run.half
