@@ -3,6 +3,7 @@ PYTHON ?= python3
 CORES ?= 8
 BIN := .venv/bin
 SNAKEMAKE = OPGD_BRIEF=1 $(BIN)/python -m snakemake $@ --cores $(CORES) $(if $(RIDES),--config "rides=$$RIDES")
+WORKERS = -n logical --maxprocesses 4 --dist worksteal
 export RIDES
 
 .PHONY: paper studies verify test test-library lint docs bench readme pins
@@ -15,10 +16,10 @@ verify: .venv/.runtime
 	$(BIN)/python -m opgd verify
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -n 2 --dist worksteal
+	$(BIN)/python -m pytest $(WORKERS)
 
 test-library: .venv/.dev
-	$(BIN)/python -m pytest -n 2 --dist worksteal --ignore tests/replication --ignore src/opgd/replication
+	$(BIN)/python -m pytest $(WORKERS) --ignore tests/replication --ignore src/opgd/replication
 
 lint: .venv/.dev
 	$(BIN)/python -m ruff check .

@@ -4,6 +4,8 @@ import pytest
 
 os.environ["KAGGLE_API_ENVIRONMENT"] = "TEST"  # sends kagglehub to loopback, never to Kaggle
 os.environ["MPLBACKEND"] = "Agg"
+# Without bytecode, each of a thousand commands and jobs would parse opgd again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session", autouse=True)

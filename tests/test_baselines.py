@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from with_jax import apart, ends_over_seeds
 
 from benchmarks import numpy_loops as loops
-from benchmarks import over_seeds
 
 LINEAR, COSINE = np.array([0.5, 1]), np.array([0.5, 0.5])
 
@@ -32,12 +32,5 @@ def test_the_market_loop_solves_its_first_order_conditions(bandwidth):
 
 
 def test_the_versions_over_seeds_converge():
-    rng, steps, seeds = np.random.default_rng(0), 1000, 30
-    ends = [
-        (over_seeds.numpy_linear(steps, seeds, rng).T, LINEAR),
-        (over_seeds.jax_linear(steps, seeds)(), LINEAR),
-        (over_seeds.numpy_kernel(steps, seeds, rng, range(steps))().T, COSINE),
-        (over_seeds.jax_kernel(steps, seeds, rng, range(steps))(), COSINE),
-    ]
-    for x, target in ends:
-        assert np.square(np.asarray(x) - target).sum(axis=1).mean() < 0.08
+    for x, target in zip(apart(ends_over_seeds), (LINEAR, LINEAR, COSINE, COSINE), strict=True):
+        assert np.square(x - target).sum(axis=1).mean() < 0.08

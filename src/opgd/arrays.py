@@ -1,4 +1,4 @@
-"""Array types, and checks that turn what users pass into numbers."""
+"""Array types, checks that turn what users pass into numbers, and distances."""
 
 import math
 import numbers
@@ -43,3 +43,9 @@ def require_count(value: Any, name: str, least: int = 1, most: float = math.inf)
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     if int(value) > most:
         raise InputError(f"{name} must be at most {most:,}, not {value:,}")
+
+
+def nearest(rows: Any, points: Array) -> tuple[Any, Array]:
+    """For each of the `points`, the index of the nearest row, and its squared distance."""
+    distances = np.array([np.square(points - row).sum(axis=1) for row in rows])
+    return distances.argmin(axis=0), distances.min(axis=0)

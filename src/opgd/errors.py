@@ -1,5 +1,7 @@
 """The errors that opgd raises on purpose. Each message names its cause."""
 
+from collections.abc import Sequence
+
 
 class OpgdError(Exception):
     """The base class of every error that opgd raises on purpose.
@@ -88,3 +90,12 @@ class NoEquilibriumError(OpgdError, RuntimeError):
 
 class MissingFontWarning(UserWarning):
     """No installed font has the letters of a label, so a figure shows another."""
+
+
+def abridged(items: Sequence[str], most: int, separator: str) -> str:
+    """For a message, the first of them and the number of the rest.
+
+    >>> abridged(["a", "b", "c", "d"], 2, ", ")
+    'a, b, and 2 more'
+    """
+    return separator.join([*items[:most], *[f"and {len(items) - most} more"] * (len(items) > most)])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq
+from with_jax import apart, nashopts_equilibrium, quartic_cost
 
 import opgd
 from opgd import Ball, Box, Game, InputError, NoEquilibriumError, Simplex
@@ -160,15 +161,8 @@ def test_active_constraints_on_every_kind_of_set(seed, skew):
 
 
 def test_nashopt_agrees():
-    from nashopt import GNEP
-
-    def cost(i, x):
-        own = x[:2] if i == 0 else x[2:]
-        return (own**4).sum() / 4 + (own**2).sum() + (1 - 2 * i) * x[0] * x[2] - 4 * x[1] - x[2]
-
-    losses = [lambda x, i=i: cost(i, x) for i in range(2)]
-    theirs = GNEP([2, 1], losses, lb=-np.ones(3), ub=np.ones(3)).solve(np.zeros(3), verbose=0).x
-    assert_allclose(opgd.nash(plain([Box(-1, 1, size=2), Box(-1, 1)], cost)), theirs, atol=1e-6)
+    ours = opgd.nash(plain([Box(-1, 1, size=2), Box(-1, 1)], quartic_cost))
+    assert_allclose(ours, apart(nashopts_equilibrium), atol=1e-6)
 
 
 @pytest.mark.parametrize("options", [{}, {"constant": 1e9}, {"factor": 1e-14}])

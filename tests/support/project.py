@@ -1,6 +1,7 @@
 """A private copy of the project, driven through its commands as a user would."""
 
 import csv
+import fcntl
 import os
 import re
 import shutil
@@ -150,6 +151,17 @@ class Project:
         """Of a study's own findings, which get no verdict."""
         rows = self.table(f"{study}_claims")
         return {row["id"]: row["answer"] for row in rows if not row["verdict"]}
+
+
+def made_once(tmp_path_factory, name, make):
+    """The project that `make(folder)` sets up, once for all test processes. Do not change it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            make(folder)
+    return Project(folder)
 
 
 def simulations(jobs):

@@ -49,9 +49,10 @@ def linear_bertrand(rng):
     size, cross = rng.uniform(5, 7, n), rng.uniform(0, 0.5) / (n - 1)
     costs = rng.uniform(0, 1, n) * rng.choice([2, 4.9])
     answer = np.linalg.solve((2 + cross) * np.eye(n) - cross, size + costs)
+    others = ~np.eye(n, dtype=bool)
 
     def profit(i, x):
-        rivals = np.minimum(np.delete(x, i), 14).sum()
+        rivals = np.minimum(x[others[i]], 14).sum()
         return max(0.0, size[i] - x[i] + cross * rivals) * (x[i] - costs[i])
 
     return _market(rng, n, profit, answer)
@@ -74,9 +75,10 @@ def logit_bertrand(rng):
 def elastic_bertrand(rng):
     n = rng.integers(2, 5)
     elasticity, costs, cross = rng.uniform(1.3, 6, n), rng.uniform(1, 3, n), rng.uniform(0, 0.3)
+    others = ~np.eye(n, dtype=bool)
 
     def profit(i, x):
-        return x[i] ** -elasticity[i] * np.delete(x, i).prod() ** cross * (x[i] - costs[i])
+        return x[i] ** -elasticity[i] * x[others[i]].prod() ** cross * (x[i] - costs[i])
 
     return _market(rng, n, profit, costs * elasticity / (elasticity - 1), rng.choice([0, 0.01]))
 
@@ -99,16 +101,18 @@ def matrix(rng):
         payoffs += rng.normal(size=payoffs.shape)
     if rng.random() < 0.5:
         payoffs[-1] = -payoffs[:-1].sum(axis=0)
-    money, edges = 10 ** rng.uniform(-6, 8), np.cumsum(shape)[:-1]
+    money = 10 ** rng.uniform(-6, 8)
+    parts = [slice(end - size, end) for size, end in zip(shape, np.cumsum(shape), strict=True)]
+    own_first = [np.moveaxis(table, i, 0) for i, table in enumerate(payoffs)]
 
     def by_strategy(i, x):
-        table = payoffs[i]
-        for j, mix in reversed(list(enumerate(np.split(x, edges)))):
-            table = table if j == i else np.tensordot(table, mix, ([j], [0]))
+        table = own_first[i]
+        for part in reversed(parts[:i] + parts[i + 1 :]):
+            table = table @ x[part]
         return table
 
     def payoff(i, x):
-        return by_strategy(i, x) @ np.split(x, edges)[i]
+        return by_strategy(i, x) @ x[parts[i]]
 
     def is_right(x):
         return all(by_strategy(i, x).max() - payoff(i, x) < 1e-6 for i in range(len(shape)))

@@ -78,17 +78,15 @@ class Comparison:
         """Draw each final setting's mean and its 95% band, by "samples" or by "iteration"."""
         import matplotlib.pyplot as plt
 
-        from opgd.run.plotting import draw_band
+        from opgd.run.plotting import as_label, draw_band
 
         if (along := along or self.along) not in ("samples", "iteration"):
             raise InputError(f'along must be "iteration" or "samples", not {along!r}')
         ax = ax or plt.subplots()[1]
         for trial in self.trials:
             if trial.stage == "final" and trial.values is not None:
-                found = summary.curve(trial, along)
-                columns = dict(zip(("lower", "upper"), found.band(), strict=True))
-                columns |= {along: found.iterations, "mean": found.mean}
-                draw_band(ax, columns, along, label=trial.label.replace("$", r"\$"))
+                columns = summary.curve(trial, along).columns(along)
+                draw_band(ax, columns, along, label=as_label(trial.label))
         ax.set(xscale="log", yscale="linear" if self.metric == "regret" else "log")
         ax.set(xlabel=along.capitalize(), ylabel=metrics.LABELS[self.metric])
         ax.legend()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opgd.arrays import Array
+from opgd.arrays import Array, nearest
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.run.result import Result
@@ -50,8 +50,8 @@ def score(game: Game, result: Result, metric: str, equilibria: Array | None) -> 
         return result.regret
     if metric == "error":
         assert equilibria is not None
-        nearest = np.square(result.final[:, None] - equilibria).sum(axis=-1).argmin(axis=1)
-        return np.square(result.actions - equilibria[nearest, None]).sum(axis=-1)
+        targets = equilibria[nearest(equilibria, result.final)[0]]
+        return np.square(result.actions - targets[:, None]).sum(axis=-1)
     distinct, places = np.unique(result.actions.reshape(-1, game.size), axis=0, return_inverse=True)
     return np.array([_gain(game, x) for x in distinct])[places].reshape(result.actions.shape[:2])
 

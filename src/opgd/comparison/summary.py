@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from opgd.comparison.trial import Trial
-from opgd.run.statistics import Curve, bootstrap, interval
+from opgd.run.statistics import Curve, bootstrap, interval, resampled_mean
 from opgd.tables import Row
 
 ESTIMATES = ("mean", "lower", "upper", "difference", "difference_lower", "difference_upper")
@@ -47,7 +47,7 @@ def summary(trials: Sequence[Trial], resamples: int = 2000, seed: int = 0) -> li
 def _estimate(values: Any, resamples: int, seed: int) -> tuple[Any, ...]:
     if len(values) == 1:
         return float(values[0]), None, None
-    mean, again = bootstrap([0], values[:, None], len(values), resamples, seed).at(0)
+    mean, again = resampled_mean(values, resamples, seed)
     return mean, *map(float, interval(again))
 
 

@@ -1,11 +1,13 @@
 """A game's data and losses at many points in one call, compiled once that is worth its time."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Array, Function
+from opgd.compiler.checking import agrees
 from opgd.compiler.freeze import NotCompilableError
 from opgd.compiler.primitives import borrow, calls_game, store, unchecked
 from opgd.game import Game
@@ -13,12 +15,15 @@ from opgd.game import Game
 #: Points are counted, and not seconds, so that the last bits of a result do not depend on timing.
 WORTH_COMPILING = 500_000
 LARGE = 8192  # a call on this many points is followed by hundreds more
-COMPARED = 64
+COMPARED = 64  # points that are also computed in Python
+SAME = 1e-9  # the share by which the two may differ, which a certificate must not notice
 
 
 class Batched:
-    def __init__(self, game: Game) -> None:
-        self.game, self.done = game, 0
+    """`solving` is left when the solver that uses it ends."""
+
+    def __init__(self, game: Game, solving: ExitStack) -> None:
+        self.game, self.solving, self.done = game, solving, 0
         self._compiled: dict[Function, Function | None] = {}
         sample, loss, shaped = game.calls.sample, game.calls.loss, game.calls.shaped
         reaction: Any = game.table and game.table.reaction
@@ -68,11 +73,14 @@ class Batched:
             return out
 
         def arguments(out: Array) -> tuple[Any, ...]:
-            packed = game.packed_parameters
-            return out, i, x.copy(), () if packed is None else (packed.copy()[0],), *rest()
+            return out, i, x.copy(), game.compiled_extra(), *rest()
 
         is_worth_it = self.done > WORTH_COMPILING or LARGE <= count < self.done / 4
         if is_worth_it and function not in self._compiled:
+            if not self._compiled:
+                from opgd.compiler.interrupt import listening
+
+                self.solving.enter_context(listening())
             self._compiled[function] = _checked(function, arguments, in_python, shape)
         out = np.empty(shape)
         if (call := self._compiled.get(function)) is not None and _succeeds(call, arguments(out)):
@@ -93,15 +101,16 @@ def _checked(function: Function, arguments: Any, in_python: Any, shape: Any) -> 
         call = compiled(function, arguments(ours))
     except NotCompilableError:
         return None
-    agrees = _succeeds(call, arguments(ours)) and np.allclose(ours, in_python(theirs), 1e-9, 0)
-    return call if agrees else None
+    if not _succeeds(call, arguments(ours)):
+        return None
+    by_point = len(ours), -1
+    is_same = agrees(ours.reshape(by_point), in_python(theirs).reshape(by_point), SAME)
+    return call if is_same.all() else None
 
 
 def _succeeds(call: Function, arguments: tuple[Any, ...]) -> bool:
-    from opgd.compiler.interrupt import interruptible
-
     try:
-        interruptible(call, arguments)
+        call(arguments)
     except Exception:  # Python will say what it means
         return False
     return True

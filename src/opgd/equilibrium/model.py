@@ -1,9 +1,9 @@
 """The deterministic game of expected losses, on which every solver works."""
 
-import contextlib
 import copy
 import math
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -25,13 +25,14 @@ SCALE_PAIRS = 12
 MOST_RIVALS = 3  # whose actions a search looks closely at, since matching them often matters
 
 
-@contextlib.contextmanager
+@contextmanager
 def modelled(
     game: Game, draws: int, x: Any = None, progress: bool | None = None, frozen: bool = False
 ) -> Iterator["Model"]:
     """A `Model`, with a progress bar while it works."""
-    with Progress(progress, " evaluations") as bar, np.errstate(all="ignore"):
-        yield Model(game, draws, x, bar, frozen)
+    with ExitStack() as solving, np.errstate(all="ignore"):
+        bar = solving.enter_context(Progress(progress, " evaluations"))
+        yield Model(game, draws, x, bar, frozen, solving)
 
 
 class Model:
@@ -42,9 +43,12 @@ class Model:
         draws: How many draws of `sample` stand in for its distribution.
         x: A joint action of special interest. The losses' shape is tested there too.
         frozen: Whether agents take the data as given, ignoring that their action moves it.
+        solving: It is left when the work with this model ends.
     """
 
-    def __init__(self, game: Game, draws: int, x: Any, bar: Progress, frozen: bool) -> None:
+    def __init__(
+        self, game: Game, draws: int, x: Any, bar: Progress, frozen: bool, solving: ExitStack
+    ) -> None:
         if not isinstance(game, Game):
             raise InputError(f"game must be a Game, not {game!r}")
         if game.response is None or game.loss is None:
@@ -53,7 +57,8 @@ class Model:
             )
         require_count(draws, "draws", least=2)
         self.game, self.frozen, self.draws, self.bar = game, frozen, draws, bar
-        self.agents, self.batched, self.evaluations = range(game.agents), Batched(game), [0]
+        self.agents, self.batched = range(game.agents), Batched(game, solving)
+        self.evaluations = [0]  # in a list, which copies of the model share
         self.region = Region(game, self.agents)
         self.regions = [Region(game, [i]) for i in self.agents]
         given = game.start if x is None else game.feasible(x)
@@ -85,7 +90,7 @@ class Model:
     def _is_defined(self, x: Array) -> bool:
         if self.game.table:
             return True
-        with contextlib.suppress(ArithmeticError, ValueError):
+        with suppress(ArithmeticError, ValueError):
             means = [self.game.mean(i, x) for i in self.agents]
             return all(
                 math.isfinite(z.sum() + self.game.loss_at(i, x, z)) for i, z in enumerate(means)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opgd.arrays import Array
+from opgd.arrays import Array, nearest
 from opgd.equilibrium.candidates import from_start
 from opgd.equilibrium.expectation import DRAWS
 from opgd.equilibrium.model import modelled
@@ -46,13 +46,12 @@ def equilibria_near(game: Game, ends: Array) -> tuple[Array, str]:
         search = Search(model, STARTS)
         known, fruitless, untried = [search.first()], 0, np.ones(len(ends), bool)
         while fruitless < FRUITLESS_ENDS and untried.any() and len(known) < MOST_EQUILIBRIA:
-            gaps = np.min([np.square(ends - x).sum(axis=1) for x in known], axis=0)
+            gaps = nearest(known, ends)[1]
             untried[farthest := int(np.where(untried, gaps, -1).argmax())] = False
             new = list(search.among(from_start(model, ends[farthest]), first_only=True))
             known, fruitless = known + new, 0 if new else fruitless + 1
         is_estimated = any(loss.inexact == "sample" for loss in model.losses)
-    nearest = np.argmin([np.square(ends - x).sum(axis=1) for x in known], axis=0)
-    rows = np.array(known)[np.unique(nearest)]
+    rows = np.array(known)[np.unique(nearest(known, ends)[0])]
     several = f"the nearest of {len(known)} certified equilibria"
     words = "the certified equilibrium" if len(known) == 1 else several
     return rows, words + f", estimated from {DRAWS:,} draws" * is_estimated

@@ -156,6 +156,10 @@ class Game(ActionSpace):
         given = self.response, self.sample, self.transition, self.loss, self.loss_gradient
         return Functions(*given, self.simulator, self.extra)
 
+    def compiled_extra(self) -> tuple[Any, ...]:
+        """`extra` as compiled code takes it. It is a copy, which that code could change."""
+        return () if self.packed_parameters is None else (self.packed_parameters.copy()[0],)
+
     @cached_property
     def calls(self) -> Calls:
         layout = DataLayout(

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Array, Function
+from opgd.compiler.checking import GRADIENTS, VALUES, agrees, is_compared
 from opgd.compiler.freeze import NotCompilableError
 from opgd.compiler.primitives import borrow, lean, lend, store, unchecked
 from opgd.game.game import Game
 
 DRAWS = "answers", "explored"
 COMPARED = 2  # rows of a call that are also computed in Python
-COMPARE_EVERY = 512  # calls, besides those whose number is a power of four
 
 
 class DisagreementError(NotCompilableError):
@@ -32,8 +32,7 @@ class Rows:
         self._loops, self._draw_batch = _loops(game), game.draw_batch
         self._calls = dict.fromkeys(self._loops, 0)
         self._compiled: dict[str, Function] = {}
-        packed = game.packed_parameters
-        self._extra = () if packed is None else (packed.copy()[0],)
+        self._extra = game.compiled_extra()
         if why_python is None:
             self._compile()
 
@@ -115,26 +114,15 @@ class Rows:
             (self._loops[name], self.game.extra, borrow),
         ):
             found.append(np.zeros_like(out[:COMPARED]))
-            rng, shifts = _stream(), rest[1] if is_draw else rest[1][:COMPARED]
+            rng, shifts = np.random.default_rng(0), rest[1] if is_draw else rest[1][:COMPARED]
             last = passed(rng) if is_draw else rest[2]
             with np.errstate(all="ignore"):
                 call((found[-1], actions, rest[0], shifts, last, extra))
-        # Differences of a loss lose most of its digits.
-        size = np.abs(np.nan_to_num(found[1])).max(initial=0)
-        slack = (1e-3 if name == "gradients" else 1e-6) * size
-        if not np.allclose(found[0], found[1], 0, slack, equal_nan=True):
+        share = GRADIENTS if name == "gradients" else VALUES
+        if not agrees(found[0].ravel(), found[1].ravel(), share):
             raise DisagreementError(
                 f"compiled code gave other {name} than Python at x = {actions[0]}"
             )
-
-
-def is_compared(count: int) -> bool:
-    """Whether the call of that number is also made in Python."""
-    return count % COMPARE_EVERY == 0 or count in (1, 4, 16, 64, 256)
-
-
-def _stream() -> Generator:
-    return Generator(np.random.SFC64(0))
 
 
 def _loops(game: Game) -> dict[str, Function]:

@@ -21,6 +21,11 @@ def own_name(path: Path) -> str | None:
     return None
 
 
+def is_installed(path: Path) -> bool:
+    """Whether it is a file of an installed package."""
+    return bool({"site-packages", "dist-packages"} & set(path.parts))
+
+
 def archived_name(name: str) -> str:
     """Where an archive keeps a user's file: in place, or under `outside/` if it lies elsewhere.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from opgd import fields
 from opgd.arrays import Array
+from opgd.compiler.checking import GRADIENTS, VALUES, agrees
 from opgd.compiler.freeze import NotCompilableError
 from opgd.run.engine import Engine
 from opgd.run.state import new_memory
@@ -84,13 +85,9 @@ def compare(engine: Engine, advance: Callable[..., int], actions: Array) -> None
         raise NotCompilableError(UNDECIDED) from error
     for group, names in enumerate(ANSWERS):
         compiled, python = (np.array([each[group] for each in side]) for side in (ours, theirs))
-        sizes = np.where(np.isfinite(python), np.abs(python), 0).max(axis=1, keepdims=True)
-        # Differences of a loss lose most of its digits.
-        slack = (1e-3 if "gradient" in names else 1e-6) * (sizes + 1e-3 * sizes.max())
-        with np.errstate(invalid="ignore"):
-            is_close = (np.abs(compiled - python) <= slack) | (compiled == python)
-        if not (is_same := is_close | (np.isnan(compiled) & np.isnan(python))).all():
-            x = played[is_same.all(axis=1).argmin()][0]
+        is_same = agrees(compiled, python, GRADIENTS if "gradient" in names else VALUES)
+        if not is_same.all():
+            x = played[is_same.argmin()][0]
             raise NotCompilableError(
                 f"compiled code gave other values of {names[0]} than Python at x = {x}"
             )

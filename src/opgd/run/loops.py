@@ -38,9 +38,7 @@ def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array],
     """
     from opgd.compiler.load import compiled
 
-    original = engine.game.packed_parameters
-    parameters = None if original is None else original.copy()
-    extra = () if parameters is None else (parameters[0],)
+    extra = engine.game.compiled_extra()
     examples = (engine.first_state, new_memory(engine.method, 1), 0, extra, 0)
     loop = engine.loop(engine.begin(engine.draw), engine.differentiate, engine.update)
     call = compiled(loop, (*examples, np.zeros(1, np.int64), np.zeros((1, 1)), engine.new_trace(0)))
@@ -49,7 +47,7 @@ def compiled_loop(engine: Engine) -> tuple[Callable[..., int], Callable[[Array],
         return call((states, memory, lend(rng), extra, *rest))
 
     def check(actions: Array) -> None:
-        if original is not None and parameters is not None and parameters[0] != original[0]:
+        if extra and extra[0] != engine.game.compiled_extra()[0]:
             raise NotCompilableError("it changed its parameters")
         compare(engine, advance, actions)
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from opgd.arrays import Array, Function, Record
+from opgd.compiler.checking import GRADIENTS, agrees, is_compared
 from opgd.compiler.freeze import NotCompilableError
 from opgd.compiler.primitives import lean, store
 from opgd.compiler.watch import Watch
-from opgd.game.rows import is_compared
 from opgd.run.engine import Engine
 
 FIRST_STEP = 500  # a shorter run would not repay the compiling
@@ -59,11 +59,9 @@ class QuickGradients:
         except Exception:  # a guard has tripped, perhaps halfway through a difference
             state.played[:], state.data[0] = self.arguments[1:3]
             return self.in_python(state, extra)
-        if is_compared(self.count):
-            slack = 1e-3 * np.abs(expected).max()  # differences of a loss lose most of its digits
-            if not np.allclose(_gradients(state), expected, 0, slack):
-                self.call = self.watch = None
-                self.in_python(state, extra)
+        if is_compared(self.count) and not agrees(_gradients(state), expected, GRADIENTS):
+            self.call = self.watch = None
+            self.in_python(state, extra)
 
     def _compile(self, state: Record) -> None:
         from opgd.compiler.load import compiled
@@ -77,8 +75,7 @@ class QuickGradients:
             store(data, states[0].data[0])
             differentiate(states[0], extra)
 
-        packed = game.packed_parameters
-        extra = () if packed is None else (packed.copy()[0],)
+        extra = game.compiled_extra()
         self.arguments = self.states, state.played.copy(), state.data[0].copy(), extra
         try:
             self.call = compiled(entry, self.arguments)

@@ -169,10 +169,7 @@ class Result:
         """The mean squared error as columns `iteration` or `samples`, then `mean, lower, upper`."""
         from pandas import DataFrame
 
-        curve = self.curve(target, along)
-        lower, upper = curve.band(level)
-        columns = {"mean": curve.mean, "lower": lower, "upper": upper}
-        return DataFrame({along or self.along: curve.iterations} | columns)
+        return DataFrame(self.curve(target, along).columns(along or self.along, level))
 
     def rate(
         self, target: Any = None, window: tuple[int, int] | None = None, level: float = 0.95

@@ -26,6 +26,11 @@ class Curve:
         """Percentile limits of the mean."""
         return interval(self.resamples, level)
 
+    def columns(self, along: str = "iteration", level: float = 0.95) -> dict[str, Any]:
+        """As the columns `along, mean, lower, upper` of a table."""
+        lower, upper = self.band(level)
+        return {along: self.iterations, "mean": self.mean, "lower": lower, "upper": upper}
+
     def at(self, iteration: int) -> tuple[float, Array]:
         """The mean at a recorded iteration, and its resamples."""
         column = self.iterations.tolist().index(iteration)
@@ -74,3 +79,10 @@ def bootstrap(
         total += chunk.sum(axis=0)
         sums += np.einsum("rs,st->rt", counts.astype(float), chunk)  # BLAS's bits vary with threads
     return Curve(np.asarray(iterations), total / seeds, sums / seeds, seeds)
+
+
+def resampled_mean(values: Any, resamples: int, seed: Any) -> tuple[Any, Array]:
+    """The mean of a number or a vector for each seed, and that mean in bootstrap resamples."""
+    rows = np.reshape(values, (len(values), -1))
+    curve = bootstrap(range(rows.shape[1]), rows, len(rows), resamples, seed)
+    return curve.at(0) if np.ndim(values) == 1 else (curve.mean, curve.resamples)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opgd.arrays import Array, Function
+from opgd.arrays import Array, Function, nearest
 from opgd.errors import InputError, NoEquilibriumError
 from opgd.game import Game
 
@@ -47,7 +47,7 @@ class Truth:
     def nearest(self, ends: Array) -> Array:
         """For each of the `ends`, the equilibrium nearest to it."""
         rows = self.equilibria(ends)
-        return rows[np.argmin([np.square(ends - row).sum(axis=1) for row in rows], axis=0)]
+        return rows[nearest(rows, ends)[0]]
 
     def settle(self, ends: Array, may_sample: bool = False) -> None:
         """Find the equilibria, or the reason that there are none."""

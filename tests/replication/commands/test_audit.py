@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from project import SMALL
+from project import SMALL, Project
 
 from opgd.compiler.cache import cache_root
 from opgd.files import sha256
@@ -14,12 +14,8 @@ from opgd.files import sha256
 FIGURE = "results/figures/figure3.pdf"
 
 
-def test_moved_results_verify_without_snakemakes_memory(project):
-    assert not (project / ".snakemake").exists()
+def test_results_verify_alone_and_without_snakemakes_memory(project, tmp_path):
     assert "match their records" in project.opgd("verify")
-
-
-def test_results_verify_alone_in_another_folder(project, tmp_path):
     shutil.copytree(project / "results", tmp_path / "elsewhere/results")
     assert "match their records" in project.opgd("verify", tmp_path / "elsewhere")
 
@@ -54,14 +50,16 @@ def test_verify_names_what_is_wrong(project, harm, message):
     assert message in project.opgd("verify", fails=True)
 
 
-def test_a_rerun_exposes_a_figure_forged_with_its_record(project):
-    record = project / "results/provenance/draw_figure3.json"
-    old = sha256(project / FIGURE)
-    (project / FIGURE).write_bytes(b"%PDF forged")
-    record.write_text(record.read_text().replace(old, sha256(project / FIGURE)))
+def test_a_rerun_exposes_a_figure_forged_with_its_record(tmp_path):
+    """The page on auditing has a rerun of the whole paper among its commands."""
+    project, figure = Project.outside(tmp_path / "work"), "results/figures/figure4.pdf"
+    project.run(figure)
+    record, old = project / "results/provenance/draw_figure4.json", sha256(project / figure)
+    (project / figure).write_bytes(b"%PDF forged")
+    record.write_text(record.read_text().replace(old, sha256(project / figure)))
     output = project.opgd("verify", "--rerun", fails=True)
     differing = [line for line in output.splitlines() if "differs from" in line]
-    assert differing == [f"{FIGURE} differs from its recomputation"], output
+    assert differing == [f"{figure} differs from its recomputation"], output
 
 
 def test_why_traces_a_renamed_copy_to_the_raw_data(project, tmp_path):

@@ -1,6 +1,7 @@
 """Results verify and rebuild elsewhere, as a folder and as an archive."""
 
 import json
+import re
 import shlex
 import shutil
 import zipfile
@@ -14,6 +15,7 @@ from rocrate.rocrate import ROCrate
 from opgd.files import sha256
 
 TABLE = "results/tables/experiments/mine.csv"
+SUMMARY = "results/runs/mine/z/summary.npz"
 GAME = """
 from pathlib import Path
 import pandas as pd, opgd
@@ -67,7 +69,8 @@ def test_a_moved_folder_verifies_and_each_of_its_commands_rebuilds(author, tmp_p
 def test_an_archive_passes_a_rerun_elsewhere_without_the_raw_rides(author, tmp_path):
     write_rides(author / "rides.csv", 3000, routes=3)
     author.configure(rides="rides.csv")
-    author.call(*author.snakemake(), "../mine.yaml")
+    targets = "experiments", "results/rides/demand.npz"
+    author.call(*author.snakemake(*targets), "../mine.yaml")
     assert "without the raw rides rides.csv" in author.opgd("archive", "-o", tmp_path / "a.zip")
     author.opgd("archive", "--with-rides", "-o", tmp_path / "b.zip")
     assert "rides.csv" in zipfile.ZipFile(tmp_path / "b.zip").namelist()
@@ -93,16 +96,27 @@ def test_an_archive_passes_a_rerun_elsewhere_without_the_raw_rides(author, tmp_p
     output = reviewer.opgd("verify", "--rerun", "--trust")
     assert "a rerun gave the same bytes" in output and "not checked:" not in output
     shutil.rmtree(reviewer / "results/figures")
-    command = (reviewer / "README.md").read_text().partition("opgd run")[2].partition("\n")[0]
-    reviewer.call("opgd", "run", *command.split())
+    reviewer.call(*readmes_command(reviewer), "--", *targets)
     assert reviewer.digests() == digests
+
+
+def readmes_command(unpacked):
+    return re.search(r"^opgd run .*", (unpacked / "README.md").read_text(), re.M)[0].split()
+
+
+def test_an_archives_settings_are_those_of_every_job_of_the_paper(project, tmp_path):
+    project.opgd("archive", "-o", tmp_path / "a.zip")
+    shutil.unpack_archive(tmp_path / "a.zip", tmp_path / "reviewer")
+    reviewer = Project(tmp_path / "reviewer", tmp_path / "reviewer/opgd-archive/software")
+    assert "Nothing to be done" in reviewer.call(*readmes_command(reviewer))
+    assert reviewer.digests() == project.digests()
 
 
 def test_only_what_will_verify_elsewhere_is_archived(author):
     author.edit(
         "../model/game.py", '"data" / "demand.parquet"', '"dat{}/demand.parquet".format("a")'
     )
-    author.call(*author.snakemake(TABLE), "../mine.yaml")
+    author.call(*author.snakemake(SUMMARY), "../mine.yaml")
     assert "--include" in author.opgd("archive", fails=True)
     assert not (author / "opgd-results.zip").exists()
     author.opgd("archive", "--include", "../model/data/demand.parquet")
@@ -125,5 +139,5 @@ def test_nothing_hidden_or_earlier_goes_into_an_archive(author):
 
 def test_a_path_that_cannot_travel_is_named(author):
     author.edit("../model/game.py", 'Path(__file__).parent / "data" / "', '"../model/data/')
-    author.call(*author.snakemake(TABLE), "../mine.yaml")
+    author.call(*author.snakemake(SUMMARY), "../mine.yaml")
     assert "names ../model/data/demand.parquet" in author.opgd("archive", fails=True)

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from project import Project, simulations
 
+from opgd.files import sha256
 from opgd.replication.provenance.values import Hasher
 
 GAME = """
@@ -46,8 +47,8 @@ def experiments(games, **more):
     return {name: common | {"game": {"file": f"{name}.py"}} for name in games}
 
 
-def tables(games):
-    return [f"results/tables/experiments/{name}.csv" for name in games]
+def summaries(games):
+    return [f"results/runs/{name}/b/summary.npz" for name in games]
 
 
 def set_demand(project, level):
@@ -67,13 +68,13 @@ def test_a_change_is_seen_wherever_the_game_gets_its_numbers(tmp_path):
     for name, code in SOURCES.items():
         project.write(f"{name}.py", GAME.format(*code))
     set_demand(project, 6)
-    project.run(*tables(SOURCES))
+    project.run(*summaries(SOURCES))
     assert "not checked" not in project.opgd("verify")
 
     set_demand(project, 9)
     problems = project.opgd("verify", fails=True)
-    assert all(f"{table} is stale" in problems for table in tables(SOURCES))
-    reasons = project.reasons(*tables(SOURCES))
+    assert all(f"{name} is stale" in problems for name in summaries(SOURCES))
+    reasons = project.reasons(*summaries(SOURCES))
     assert simulations(reasons) == {f"{name}/b" for name in SOURCES}
     assert "the game in parquet.py changed, in its sample" in reasons["simulate/parquet/b/0-1"]
 
@@ -82,13 +83,13 @@ def test_reads_takes_a_folder(tmp_path):
     project = Project.outside(tmp_path, experiments=experiments(["mine"]))
     project.configure(experiments={"mine": {"game": {"reads": ["shops"]}}})
     project.write("mine.py", GAME.format("", "6"))
-    assert "game.reads names shops" in project.run(*tables(["mine"]), fails=True)
+    assert "game.reads names shops" in project.run(*summaries(["mine"]), fails=True)
     project.write("shops/a.txt", "1")
     project.write("elsewhere/a.txt", "1")
     (project / "shops/north").symlink_to(project / "elsewhere")
-    project.run(*tables(["mine"]))
+    project.run(*summaries(["mine"]))
     project.write("shops/north/b.txt", "1")
-    assert project.reasons(*tables(["mine"]))["simulate/mine/b/0-1"] == "shops changed"
+    assert project.reasons(*summaries(["mine"]))["simulate/mine/b/0-1"] == "shops changed"
 
 
 RANDOM = {
@@ -104,14 +105,15 @@ def test_other_generators_are_seeded_whatever_the_batch_size(tmp_path):
     project = Project.outside(tmp_path, experiments=experiments(games))
     for name, code in games.items():
         project.write(f"{name}.py", GAME.format(*code))
-    output, first = project.run(*tables(games)), project.digests()
+    output = project.run(*summaries(games))
+    first = {name: sha256(project / name) for name in summaries(games)}
     warned = [line for line in output.splitlines() if line.startswith("warning:")]
     assert len(warned) == 1 and "entropy.py is not repeatable" in warned[0]
     assert "entropy.py is not repeatable" in project.opgd("verify")
     project.configure(batch_size=1)
-    project.run(*tables(games))
-    changed = [table for table in tables(games) if project.digests()[table] != first[table]]
-    assert changed == tables(["entropy"])
+    project.run(*summaries(games))
+    changed = [name for name in first if sha256(project / name) != first[name]]
+    assert changed == summaries(["entropy"])
 
 
 def test_a_warning_reaches_the_log_table_report_and_summary(project):
@@ -129,13 +131,14 @@ def test_a_warning_reaches_the_log_table_report_and_summary(project):
 def test_someone_elses_code_runs_only_when_trusted(tmp_path):
     project = Project.outside(tmp_path / "theirs", experiments=experiments(["mine"]))
     project.write("mine.py", GAME.format(f"open({str(tmp_path / 'ran')!r}, 'w')", "6"))
-    project.run(*tables(["mine"]), "tabulate_notation")
+    table = "results/tables/experiments/mine.csv"
+    project.run(table, "tabulate_notation")
     received = project.copy(tmp_path / "received")
     (tmp_path / "ran").unlink()
     for options in ([], ["--rerun"]):
         output = received.opgd("verify", *options)
-        assert f"not checked: {tables(['mine'])[0]} rests on the code in mine.py" in output
-    assert "not checked without --trust" in received.opgd("why", *tables(["mine"]))
+        assert f"not checked: {table} rests on the code in mine.py" in output
+    assert "not checked without --trust" in received.opgd("why", table)
     assert "add --trust" in received.opgd("archive", fails=True)
 
     # Their settings may name a game of which the records say nothing.

@@ -122,3 +122,4 @@ def test_a_users_experiment_and_rides_are_reported(project, tmp_path):
         opening = page.locator(".opening").text_content()
         assert f"{float(nash[0]['price']):.2f} for {companies[0]}" in opening
         assert page.get_by_role("link", name="summary.csv", exact=True).count() == 1
+    assert "without the raw rides mine.csv" in project.opgd("archive")

@@ -1,13 +1,11 @@
 """The five rideshare studies in one small run, on another city with awkward names."""
 
 import csv
-import fcntl
-import os
 
 import numpy as np
 import pandas as pd
 import pytest
-from project import Project
+from project import Project, made_once
 
 from opgd.tables import read_csv, select
 
@@ -20,12 +18,7 @@ RIDES = {HOME: (300, 400), OTHER: (90, 60), SPARSE: (50, 7), ONE_SIDED: (0, 40)}
 
 @pytest.fixture(scope="module")
 def city(tmp_path_factory):
-    """Run once for all test processes."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "city"
-    with open(folder.with_suffix(".lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        return Project(folder) if folder.exists() else run_city(folder)
+    return made_once(tmp_path_factory, "city", run_city)
 
 
 def run_city(folder):
@@ -49,7 +42,6 @@ def run_city(folder):
         uncertainty={"resamples": 6},
     )
     project.run(*TARGETS)
-    return project
 
 
 def rows(city, name):

@@ -4,11 +4,38 @@ The tutorial and the cluster's page have tests of their own.
 """
 
 import re
+import shutil
+import sys
 
 import pytest
+import yaml
 from pages import PAGES, script
+from project import ROOT, SMALL, made_once
+
+from opgd.replication.settings.layers import merge
 
 OWN_TESTS = ("tutorial.md", "cluster.md")
+
+
+@pytest.fixture
+def clone(built, tmp_path, tmp_path_factory):
+    """The built project as `make` leaves a clone, but with the small settings as its defaults."""
+
+    def make(folder):
+        project = built.copy(folder)
+        defaults = project / "workflow/config.yaml"
+        settings = merge(yaml.safe_load(defaults.read_text()), SMALL)
+        defaults.write_text(yaml.safe_dump(settings, sort_keys=False))
+        for name in ("Makefile", "requirements-dev.txt"):
+            shutil.copy(ROOT / name, project.folder)
+        project.write(".venv/bin/python", f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
+        (project / ".venv/bin/python").chmod(0o755)
+        for name in ("bin/activate", ".runtime", ".dev"):
+            project.write(f".venv/{name}", "")
+        (project / "settings.yaml").unlink()
+        project.shell("snakemake --cores 2")
+
+    return made_once(tmp_path_factory, "clone", make).copy(tmp_path / "clone")
 
 
 @pytest.mark.parametrize(

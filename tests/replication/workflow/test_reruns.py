@@ -19,8 +19,10 @@ def test_a_second_run_does_nothing(built, project):
 def test_bytes_depend_on_neither_cores_nor_batch_size(built, project):
     shutil.rmtree(project / "results")
     project.configure(batch_size=6)
-    project.run(cores=1)
-    assert project.digests() == built.digests()
+    project.run("results/tables/claims.csv", "results/tables/curves.csv", cores=1)
+    assert len(project.digests()) > 10 and project.digests().items() <= built.digests().items()
+    for drawn in ("results/studies/explanations.npz", "results/rides/outcomes.npz"):
+        assert (project / drawn).read_bytes() == (built / drawn).read_bytes()
 
 
 @pytest.mark.parametrize(

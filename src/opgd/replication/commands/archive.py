@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from opgd.errors import InputError
+from opgd.errors import InputError, abridged
 from opgd.replication.commands import crate, mentioned
 from opgd.replication.commands.audit import Audit
 from opgd.replication.locations import PACKAGE, PROJECT, Folder, archived_name, map_text, own_name
@@ -77,8 +77,7 @@ def archive(audit: Audit, target: Path, with_rides: bool, include: Sequence[str]
 
 
 def _listed(problems: list[str]) -> str:
-    more = len(problems) - MOST_LISTED
-    return "\n".join(problems[:MOST_LISTED]) + f"\nand {more} more" * (more > 0)
+    return abridged(problems, MOST_LISTED, "\n")
 
 
 def _is_plain(name: str) -> bool:

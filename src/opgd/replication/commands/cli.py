@@ -8,6 +8,7 @@ from pathlib import Path
 
 import opgd
 from opgd.errors import OpgdError
+from opgd.replication.garbage import collect_rarely
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -104,6 +105,7 @@ def main(arguments: list[str] | None = None) -> int:
             init(given.directory)
             return 0
         if given.command != "run":
+            collect_rarely()
             return _audit(given, arguments)
         from opgd.replication.workflow.launch import snakemake_command, snakemake_environment
 

@@ -9,7 +9,7 @@ import opgd
 from opgd.errors import InputError
 from opgd.game import Game
 from opgd.learners.batch import BatchLearner
-from opgd.replication.settings.building import build, call_checked, hint
+from opgd.replication.settings.building import arguments_of, build, call_checked, hint
 from opgd.replication.settings.user_files import users_files
 
 
@@ -65,7 +65,7 @@ class Players:
 
 def _built_in(spec: Mapping[str, Any], demand: Sequence[Path], facts: dict[str, Any]) -> Game:
     """The game of that `name`; the other keys are its arguments."""
-    options = {key: value for key, value in spec.items() if key not in ("name", "reads")}
+    options = arguments_of(spec)
     if spec["name"] == "rideshare":
         from opgd.replication.rideshare.market import read_market
 

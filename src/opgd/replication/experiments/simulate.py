@@ -12,7 +12,7 @@ from opgd.errors import ConvergenceWarning, DivergenceError
 from opgd.game import Game
 from opgd.replication.experiments.players import Players
 from opgd.replication.experiments.reference import reference_points
-from opgd.replication.settings.building import call_checked, located, place
+from opgd.replication.settings.building import arguments_of, call_checked, located, place
 from opgd.run.result import Result
 from opgd.run.simulation import simulate
 
@@ -113,5 +113,4 @@ def _measure(spec: Mapping[str, Any] | None, learner: Any) -> Any:
         return None
     from opgd.replication import measures
 
-    options = {key: value for key, value in spec.items() if key != "name"}
-    return call_checked(getattr(measures, spec["name"]), options | {"learner": learner})
+    return call_checked(getattr(measures, spec["name"]), arguments_of(spec) | {"learner": learner})

@@ -9,13 +9,14 @@ import matplotlib
 from matplotlib import font_manager, ft2font
 
 from opgd.errors import MissingFontWarning
+from opgd.run.plotting import as_label
 
 LINE = 16  # characters of a company's name in one line
 MOST_LINES = 3
 
 
 def literal(text: str, otherwise: str) -> str:
-    """A user's text as a label: neither a formula, nor hidden from a legend.
+    """A user's text as a label, in a font that has its letters.
 
     Call it after `new_figure`. If no installed font has its letters, the label is `otherwise`.
     """
@@ -30,7 +31,7 @@ def literal(text: str, otherwise: str) -> str:
             )
             return otherwise
         matplotlib.rcParams["font.family"] = families = list(dict.fromkeys([*families, family]))
-    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+    return as_label(text)
 
 
 @functools.cache

@@ -138,6 +138,11 @@ def ratio(first: Estimate, second: Estimate) -> Estimate:
         return float(np.divide(first[0], second[0])), np.nan_to_num(first[1] / second[1], nan=1.0)
 
 
+def gain_share(gain: Any, revenue: Any) -> Array:
+    """A gain from deviating over the size of the revenue, which a fit can make 0 or negative."""
+    return gain / np.maximum(np.abs(revenue), 1e-12)
+
+
 def with_published_error(deviations: Array, seeds: int, published_seeds: int) -> Array:
     """Resampled deviations of our mean, plus independent ones of a mean over the paper's seeds."""
     return deviations + np.sqrt(seeds / published_seeds) * np.roll(deviations, 1, axis=0)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from opgd.replication.experiments.batches import curve_rows
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
 from opgd.replication.outputs.colours import PAPERS_SERIES, SERIES, looks
@@ -14,7 +13,6 @@ from opgd.replication.paper.curve_claims import published_errors
 from opgd.replication.paper.evidence import SLIPS, published_plateau
 from opgd.replication.paper.published import NAMES
 from opgd.run.plotting import draw_band
-from opgd.tables import select
 
 ITERATION = "Iteration $t$"
 
@@ -61,7 +59,7 @@ def _seeds(ax: Any, found: dict[str, Any]) -> None:
 def _curves(ax: Any, curves: Any, labels: dict[str, str], series: dict[str, str]) -> None:
     for name, look in looks({name: PAPERS_SERIES[series[name]] for name in labels}).items():
         if name in curves:
-            draw_band(ax, select(curve_rows(curves[name])), label=labels[name], **look)
+            draw_band(ax, curves[name].columns(), label=labels[name], **look)
     ax.set(xscale="log", yscale="log", xlabel=ITERATION, ylabel=ERROR_LABEL)
 
 

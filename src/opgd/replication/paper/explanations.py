@@ -12,7 +12,7 @@ import numpy as np
 from opgd.replication.outputs.verdicts import DIFFERS, NOT_TESTABLE, Judge, last_decade
 from opgd.replication.paper.curve_claims import published_slope
 from opgd.replication.paper.evidence import SLIPS
-from opgd.replication.paper.published import published_numbers
+from opgd.replication.paper.published import in_words, published_numbers
 from opgd.tables import Row, select
 
 OUR_RUN = "our run against the paper's figure"
@@ -54,9 +54,8 @@ class Explainer:
         return vars(Cause("", "", claim["evidence"] if claim["verdict"] == NOT_TESTABLE else ""))
 
     def _cause(self, claim: Row) -> Cause:
-        runs = [run for run in claim["runs"].split() if run in self.changed]
-        if runs:
-            keys = "; ".join(f"{run} ({', '.join(self.changed[run])})" for run in runs)
+        if runs := [run for run in claim["runs"].split() if run in self.changed]:
+            keys = in_words({run: self.changed[run] for run in runs})
             text = f"This verdict judges a change, not the paper. Not as the paper states: {keys}."
             return Cause(CHANGED, "the run does not have the paper's settings", text)
         if claim["figure"] == "3":

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from opgd.arrays import Array
-from opgd.replication.outputs.verdicts import Estimate, Judge, with_published_error
+from opgd.replication.outputs.verdicts import Estimate, Judge, gain_share, with_published_error
 from opgd.replication.paper.published import LEARNERS, NAMES, is_papers_market, published_numbers
 
 
@@ -58,7 +56,7 @@ def judge_market(judge: Judge, market: dict[str, Any]) -> None:
             judge.limits(_estimate(lead))[0] > 0,
             f"The {judge.percent} interval lies above 0.",
         )
-        share = (ours[learner]["gain"] / np.maximum(np.abs(revenue), 1e-12)).max(axis=1)
+        share = gain_share(ours[learner]["gain"], revenue).max(axis=1)
         allowed = judge.allowed_gain
         add(
             f"nash_{learner}",

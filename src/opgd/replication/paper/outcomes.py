@@ -15,7 +15,7 @@ from opgd.replication.outputs import storage
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.rideshare.demand import Demand, PriceWindow
 from opgd.replication.rideshare.market import read_market
-from opgd.run.statistics import bootstrap
+from opgd.run.statistics import resampled_mean
 from opgd.tables import write_csv, write_formats
 
 
@@ -73,8 +73,8 @@ def tabulate(
         run = f"figure3/{learner}"
         game = demand.game(games[run]["noise"], games[run]["price_cost"])
         finals = runs.final_actions(run)
-        mean = bootstrap(range(2), finals, len(finals), resamples, [seed, *run.encode()])
-        points = np.vstack([mean.mean, mean.resamples])  # the estimate, then its resamples
+        # The estimate, then its resamples.
+        points = np.vstack(resampled_mean(finals, resamples, [seed, *run.encode()]))
         outcome, gain = outcome_at(demand, game, points), gain_at(game, points[0])
         spread = demand.price(finals).std(axis=0, ddof=1)
         for i, company in enumerate(market.companies):

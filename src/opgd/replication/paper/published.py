@@ -52,3 +52,8 @@ def departures(runs: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
         for run, stated in published_numbers()["runs"].items()
     }
     return {run: keys for run, keys in changed.items() if keys}
+
+
+def in_words(changed: Mapping[str, list[str]]) -> str:
+    """Some of the `departures`."""
+    return "; ".join(f"{run} ({', '.join(keys)})" for run, keys in changed.items())

@@ -12,6 +12,7 @@ from opgd.replication.outputs import storage
 from opgd.replication.outputs.colours import COMPANIES, SERIES, WARNING
 from opgd.replication.outputs.labels import amount, company_labels, thousands
 from opgd.replication.outputs.style import new_figure, save
+from opgd.replication.outputs.verdicts import gain_share
 from opgd.replication.paper.published import LEARNERS, NAMES, is_comparable, published_numbers
 from opgd.run.statistics import interval
 from opgd.tables import read_csv, select
@@ -88,8 +89,9 @@ def _write_values(ax: Any, values: list[str]) -> None:
 def _say_whether_equilibrium(ax: Any, own: Any, names: list[str], allowed: float) -> None:
     gains, revenues = np.array(own["best_response_gain"]), np.array(own["revenue"])
     text = "Our prices are an equilibrium."
-    if is_off := (gains > allowed * np.abs(revenues)).any():
-        i = int(np.where(gains > allowed * np.abs(revenues), gains, 0).argmax())
+    can_gain = gain_share(gains, revenues) > allowed
+    if is_off := can_gain.any():
+        i = int(np.where(can_gain, gains, 0).argmax())
         name = " ".join(names[i].split())
         text = f"Our prices are not an equilibrium: {name} gains {amount(gains[i])} by deviating."
     if (revenues < 0).any():

@@ -1,8 +1,6 @@
 """Run one job: its outputs appear whole or not at all, and always with a record."""
 
-import atexit
 import contextlib
-import gc
 import importlib
 import os
 import platform
@@ -16,6 +14,7 @@ from typing import Any
 
 from opgd.errors import ConvergenceWarning, MissingFontWarning, OpgdError, RepeatabilityWarning
 from opgd.files import replacing, sha256
+from opgd.replication.garbage import collect_rarely
 from opgd.replication.locations import PROJECT, Folder, map_text
 from opgd.replication.provenance import records
 from opgd.replication.provenance.plan import LOGS, Plan, paths
@@ -27,10 +26,7 @@ PACKAGES = ("numpy", "scipy", "numba", "llvmlite", "pandas", "pyarrow", "matplot
 
 def run(plan: Plan) -> None:
     """Call the step in this process, with what it prints going to the job's log."""
-    # Importing and compiling make many lasting objects. Collecting them at the usual pace, and
-    # again at exit, takes a third of a short job.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
+    collect_rarely()
     os.chdir(plan.root or ".")
     log = Path(f"{LOGS}{plan.job}.log")
     try:

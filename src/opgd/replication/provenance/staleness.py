@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from opgd.errors import abridged
 from opgd.replication.locations import Folder
 from opgd.replication.provenance import game_check, records
 from opgd.replication.provenance.plan import Plan, paths
@@ -114,8 +115,7 @@ class Staleness:
 
 
 def in_brief(causes: list[str]) -> str:
-    more = len(causes) - MOST_CAUSES
-    return "; ".join(causes[:MOST_CAUSES]) + f"; and {more} more" * (more > 0)
+    return abridged(causes, MOST_CAUSES, "; ")
 
 
 def _differences(then: Any, now: Any, key: str = "") -> Iterator[str]:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from opgd.errors import RepeatabilityWarning
-from opgd.replication.locations import PACKAGE, Folder, own_name
+from opgd.replication.locations import PACKAGE, Folder, is_installed, own_name
 from opgd.replication.provenance.game_check import same_answers
 from opgd.replication.provenance.sources import content_hash
 from opgd.replication.provenance.values import Hasher
@@ -215,7 +215,7 @@ def _is_called_from(files: Collection[str]) -> bool:
 
 
 def _is_users(path: Path) -> bool:
-    if own_name(path) or {"site-packages", "dist-packages", ".snakemake"} & set(path.parts):
+    if own_name(path) or is_installed(path) or ".snakemake" in path.parts:
         return False
     folders = (Path(folder).expanduser().resolve() for folder in SYSTEM)
     return not any(path.is_relative_to(f) and not Path.cwd().is_relative_to(f) for f in folders)

@@ -8,7 +8,7 @@ from opgd.errors import InputError
 from opgd.game import Game
 from opgd.replication.locations import map_text
 from opgd.replication.provenance.user_code import UserCode, reseed
-from opgd.replication.settings.building import call_checked
+from opgd.replication.settings.building import arguments_of, call_checked
 
 POINTS = 12
 #: The attributes of a `Game` that define it, by the argument that sets each.
@@ -28,8 +28,7 @@ class UserGame(UserCode):
     noun = "game"
 
     def _make(self) -> Game:
-        options = {k: v for k, v in self.spec.items() if k not in ("name", "file", "reads")}
-        game = self._run_file().get("game")
+        game, options = self._run_file().get("game"), arguments_of(self.spec)
         if callable(game):
             game = call_checked(game, map_text(self._locate, options))
         elif options:

@@ -24,6 +24,7 @@ import numpy as np
 
 from opgd.compiler.freeze import nested_code
 from opgd.files import sha256
+from opgd.replication.locations import is_installed
 from opgd.replication.provenance.job import PACKAGES
 
 GENERATORS = (np.random.Generator, np.random.BitGenerator, np.random.RandomState, random.Random)
@@ -168,8 +169,7 @@ class Hasher:
         if package in COMMON:
             return False
         file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
-        is_installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
-        found = _distributions().get(package, ()) if is_installed else ()
+        found = _distributions().get(package, ()) if is_installed(Path(file)) else ()
         distributions = [metadata.distribution(name) for name in found]
         self.packages |= {each.name: each.version for each in distributions}
         # One that was installed from a folder or from git can change under the same version.

@@ -5,6 +5,7 @@ from typing import Any
 
 from opgd.replication.outputs.verdicts import DIFFERS, NOT_TESTABLE, REPRODUCED
 from opgd.replication.paper import explanations
+from opgd.replication.paper.published import in_words
 from opgd.tables import Row
 
 #: What the paper concludes from Figures 1 and 2, and the claims that test each conclusion.
@@ -32,9 +33,8 @@ def opening(
     claims = tables["claims"]
     sentences = [(_main_results(claims), "verdicts")]
     if changed:
-        runs = "; ".join(f"{run} ({', '.join(keys)})" for run, keys in changed.items())
         text = "These runs do not have the paper's settings, so their verdicts judge your changes"
-        sentences.insert(0, (f"{text} and not the paper: {runs}.", "verdicts"))
+        sentences.insert(0, (f"{text} and not the paper: {in_words(changed)}.", "verdicts"))
     if differing := [row for row in claims if row["verdict"] == DIFFERS]:
         sentences.append((_differences(differing, len(claims)), "differences"))
     sentences.append((_market(tables, rides), "figure3"))

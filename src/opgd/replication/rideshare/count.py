@@ -45,7 +45,7 @@ def count_rides(
     # A row takes the first outcome that applies.
     conditions = {
         "duplicate": rides["duplicate"],
-        "other route": ~_on_route(rides, market),
+        "other route": ~_is_on_route(rides, market),
         "other company": ~of_companies,
         "no price": rides["price"].isna(),
         "outside the window": ~_in_window(rides, market),
@@ -86,7 +86,7 @@ def grid_counts(counts: pd.DataFrame, market: dict[str, Any]) -> np.ndarray:
     A price inside the window goes to the nearest grid point, and up if it lies halfway.
     """
     grid = price_grid(market)
-    used = counts[_on_route(counts, market) & _in_window(counts, market)]
+    used = counts[_is_on_route(counts, market) & _in_window(counts, market)]
     steps = (used["price"].to_numpy(float) - grid[0]) / market["price_step"]
     nearest = np.floor(steps + 0.5 + _SLACK).astype(int)
     rides = used["rides"].to_numpy(float)
@@ -105,7 +105,12 @@ def resampled(rides: np.ndarray, seed: Any) -> np.ndarray:
     return drawn.reshape(rides.shape)
 
 
-def _on_route(table: pd.DataFrame, market: dict[str, Any]) -> pd.Series:
+def on_route(table: pd.DataFrame, market: dict[str, Any]) -> pd.DataFrame:
+    """The rows from the market's `source` to its `destination`."""
+    return table[_is_on_route(table, market)]
+
+
+def _is_on_route(table: pd.DataFrame, market: dict[str, Any]) -> pd.Series:
     return (table["source"] == market["source"]) & (table["destination"] == market["destination"])
 
 
@@ -136,11 +141,11 @@ def _sample_rides(path: Path, market: dict[str, Any]) -> pd.DataFrame:
 
 def _why_no_rides(rides: pd.DataFrame, market: dict[str, Any], company: str) -> str:
     route = f"{market['source']} to {market['destination']}"
-    on_route = rides[_on_route(rides, market)]
-    prices = on_route.loc[on_route["company"] == company, "price"]
+    here = on_route(rides, market)
+    prices = here.loc[here["company"] == company, "price"]
     if rides.empty:
         return "has a header but no rides. Set `rides` to a file that has some."
-    if on_route.empty:
+    if here.empty:
         pairs = rides[["source", "destination"]].drop_duplicates().to_numpy()
         names = [f"{source} to {destination}" for source, destination in pairs]
         routes = listing(difflib.get_close_matches(route, names, len(names), cutoff=0), most=12)
@@ -151,7 +156,7 @@ def _why_no_rides(rides: pd.DataFrame, market: dict[str, Any], company: str) -> 
     if prices.empty:
         return (
             f"has no {company} ride from {route}. Its companies on that route are: "
-            f"{listing(sorted(on_route['company'].unique()))}. Change `market.companies`, or set "
+            f"{listing(sorted(here['company'].unique()))}. Change `market.companies`, or set "
             "`rides` to data that holds both."
         )
     if prices.isna().all():

@@ -32,6 +32,7 @@ def contradicted_facts(
     paths: list[Path], facts: dict[str, Any], ride_file: dict[str, Any]
 ) -> list[str]:
     """Describe each of `kaggle.facts` that the rides contradict. Bytes vary with the layout."""
+    from opgd.replication.rideshare.count import on_route
     from opgd.replication.rideshare.read import read_rides
 
     route = facts["route"]
@@ -41,17 +42,17 @@ def contradicted_facts(
     except InputError as error:
         return [f"it cannot be read: {error}"]
     rides = rides[~rides["duplicate"]]
-    on_route = rides[(rides["source"] == places[0]) & (rides["destination"] == places[1])]
+    here = on_route(rides, route)
     measures = [
         ("rows", len(rides), facts["rows"]),
         ("routes", len(rides[["source", "destination"]].drop_duplicates()), facts["routes"]),
         ("missing prices", rides["price"].isna().sum(), facts["missing_prices"]),
-        ("rows on the route", len(on_route), route["rows"]),
+        ("rows on the route", len(here), route["rows"]),
     ]
     for company, rows in facts["company_rows"].items():
         measures.append((f"{company} rows", (rides["company"] == company).sum(), rows))
     for company, mean in route["mean_price"].items():
-        prices = on_route.loc[on_route["company"] == company, "price"]
+        prices = here.loc[here["company"] == company, "price"]
         measures.append((f"mean {company} price on the route", prices.mean(), mean))
     return [
         f"{name}: {round(found, 3)}, expected {expected}"

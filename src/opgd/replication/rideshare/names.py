@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
-from opgd.errors import InputError
+from opgd.errors import InputError, abridged
 
 #: What programs and people write in a cell that has no value, in lower case.
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "–", "—")
@@ -38,9 +38,7 @@ def name_key(name: str) -> str:
 
 def listing(names: Iterable[str], most: int = 80) -> str:
     """Join names for a message, cutting a long list short."""
-    names = [name[:80] for name in names]
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more or "none"
+    return abridged([name[:80] for name in names], most, ", ") or "none"
 
 
 class NoRideTable(InputError):

@@ -30,11 +30,6 @@ def route_rows(summary: Path) -> float:
     return sum(row["rows"] for row in read_csv(summary) if row["outcome"] in ON_THE_ROUTE)
 
 
-def on_route(table: Any, market: dict[str, Any]) -> Any:
-    route = market["source"], market["destination"]
-    return table.groupby(["source", "destination"]).get_group(route)
-
-
 def targets_of(rides: Any, market: dict[str, Any]) -> Array:
     """From the route's counts, each company's rides priced at each grid price or more."""
     from opgd.replication.rideshare.count import grid_counts
@@ -47,7 +42,7 @@ def targets_of(rides: Any, market: dict[str, Any]) -> Array:
 def fit(
     counts: Path, summary: Path, market: dict[str, Any], sample_scale: float, fitted: Path
 ) -> dict[str, Any]:
-    from opgd.replication.rideshare.count import price_grid
+    from opgd.replication.rideshare.count import on_route, price_grid
 
     table, kind, scale = read_counts(counts, sample_scale)
     targets = targets_of(on_route(table, market), market) * scale

@@ -60,6 +60,11 @@ def call_checked(function: Callable[..., Any], options: Mapping[str, Any]) -> An
     return function(**options)
 
 
+def arguments_of(spec: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of a game or a measure, without those that say which it is."""
+    return {key: value for key, value in spec.items() if key not in ("name", "file", "reads")}
+
+
 def hint(name: Any, known: Any, cutoff: float = 0.6) -> str:
     """The end of a message about an unknown name."""
     close = difflib.get_close_matches(str(name), list(known), n=1, cutoff=cutoff)

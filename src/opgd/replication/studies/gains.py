@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from opgd.arrays import Array
+from opgd.replication.outputs.verdicts import gain_share
 
-LEAST_REVENUE = 1e-12  # keeps a share of no revenue finite
 WHY_AT_FLOOR = (
     "That happens when the price cost outweighs the demand, and says little about the learners."
 )
@@ -22,8 +20,7 @@ class Check:
 
     @property
     def gain_share(self) -> Array:
-        """A fitted revenue can be negative, so the share is of its size."""
-        return self.gain / np.maximum(np.abs(self.revenue), LEAST_REVENUE)
+        return gain_share(self.gain, self.revenue)
 
     @property
     def worst_share(self) -> Array:

@@ -13,7 +13,7 @@ from opgd.game import Game
 from opgd.replication.paper.outcomes import gain_at, outcome_at
 from opgd.replication.paper.published import LEARNERS
 from opgd.replication.rideshare.demand import Demand, PriceWindow
-from opgd.replication.settings.building import build, call_checked
+from opgd.replication.settings.building import arguments_of, build, call_checked
 from opgd.replication.studies.gains import Check
 from opgd.run.result import Result
 from opgd.run.simulation import simulate
@@ -25,11 +25,6 @@ def check(window: PriceWindow, game: Game, points: Array) -> Check:
     return Check(outcome.price, outcome.revenue, gains)
 
 
-def game_options(game: Mapping[str, Any]) -> dict[str, float]:
-    """The arguments among a game's settings."""
-    return {key: value for key, value in game.items() if key != "name"}
-
-
 @dataclass(frozen=True)
 class Procedure:
     """`figure3` has the settings of that figure's runs, and `seed` is the master seed."""
@@ -38,7 +33,7 @@ class Procedure:
     seed: int
 
     def game(self, demand: Demand, learner: str) -> Game:
-        return call_checked(demand.game, game_options(self.figure3[f"figure3/{learner}"]["game"]))
+        return call_checked(demand.game, arguments_of(self.figure3[f"figure3/{learner}"]["game"]))
 
     def seeds(self, learner: str) -> int:
         return self.figure3[f"figure3/{learner}"]["seeds"]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from opgd.errors import InputError
+from opgd.replication.garbage import collect_rarely
 from opgd.replication.locations import Folder, own_name
 from opgd.replication.provenance import ownership, records
 from opgd.replication.provenance.game_check import FIXED_HASHES
@@ -50,6 +51,8 @@ class Session:
             self.overrides = given_overrides(self.rules, config)
             self.folder = Folder(self.rules.root)
             self.settings = Settings(flattened(self.overrides), AUDITED.get() or self.folder)
+        if not self.rules.is_embedded:  # another workflow's process is not ours to tune
+            collect_rarely()
         self.staleness: Staleness | None = None
         self._jobs: list[str] = []
         self._rides_note: str | None = None  # why the download failed again in this run

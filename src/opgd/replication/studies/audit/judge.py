@@ -11,7 +11,7 @@ from opgd.replication.paper.published import NAMES
 from opgd.replication.studies.audit import Trial
 from opgd.replication.studies.findings import Findings
 from opgd.replication.studies.gains import WHY_AT_FLOOR, pair
-from opgd.run.statistics import bootstrap
+from opgd.run.statistics import resampled_mean
 
 MOST_LISTED = 6  # equilibria in a sentence; the table has them all
 
@@ -84,13 +84,11 @@ def _judge_learner(judge: Findings, learner: str, trial: Trial, resamples: int) 
         * trial.at_floor,
     )
     arrived = trial.ends.worst_share <= allowed
-    seed = [judge.seed, *learner.encode()]
-    rate = bootstrap([0], arrived[:, None], len(arrived), resamples, seed)
     judge.add(
         f"audit_seeds_{learner}",
         f"{NAMES[learner]} ends at an equilibrium from any start (share of seeds)",
         1,
-        rate.at(0),
+        resampled_mean(arrived, resamples, [judge.seed, *learner.encode()]),
         arrived.all(),
         f"At the end of every seed, {test}.",
         f"{arrived.sum()} of {len(arrived)} seeds do. In the median seed, a company can gain "

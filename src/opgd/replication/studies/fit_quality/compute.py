@@ -15,7 +15,7 @@ from opgd.replication.rideshare.demand import READINGS, Demand, fit_demand
 from opgd.replication.rideshare.market import read_market
 from opgd.replication.studies.fit_quality import SQUARE_POINTS
 from opgd.replication.studies.procedure import Procedure
-from opgd.run.statistics import bootstrap, interval
+from opgd.run.statistics import interval, resampled_mean
 from opgd.tables import Row, write_csv
 
 
@@ -51,10 +51,9 @@ def _against_figure3(
     """The procedure's mean prices on this fit, and their Euclidean distances from the paper's."""
     game, paper = procedure.game(demand, learner), published_numbers()["figure3"][learner]
     finals = procedure.rerun(game, learner).final
-    seed = [procedure.seed, *learner.encode()]
-    mean = bootstrap(range(2), finals, len(finals), resamples, seed)
-    outcome = outcome_at(demand, game, mean.mean[None])
-    lower, upper = interval(np.linalg.norm(demand.price(mean.resamples) - paper["price"], axis=1))
+    mean, again = resampled_mean(finals, resamples, [procedure.seed, *learner.encode()])
+    outcome = outcome_at(demand, game, mean[None])
+    lower, upper = interval(np.linalg.norm(demand.price(again) - paper["price"], axis=1))
     distances = {
         "price_distance": np.linalg.norm(outcome.price - paper["price"]),
         "price_distance_lower": lower,

@@ -11,6 +11,7 @@ from opgd.games.origins import closed_form, narang
 from opgd.replication.experiments.batches import Batches, curve_rows, error_curves, series_of
 from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
+from opgd.replication.settings.building import arguments_of
 from opgd.replication.studies.narang import OPGD
 from opgd.tables import write_csv
 
@@ -18,7 +19,7 @@ from opgd.tables import write_csv
 def compute(
     summaries: Paths, batches: Paths, game: dict[str, Any], table: Path, findings: Path
 ) -> None:
-    market = narang(**{key: value for key, value in game.items() if key != "name"})
+    market = narang(**arguments_of(game))
     equilibrium, optimum = (closed_form(market.extra[0], social) for social in (False, True))
     costs = [expected_loss(market, market.project(x)).sum() for x in (equilibrium, optimum)]
     factor = 1 / float(equilibrium @ equilibrium)

@@ -9,7 +9,7 @@ from opgd.replication.outputs import storage
 from opgd.replication.studies.findings import Findings
 from opgd.replication.studies.gains import WHY_AT_FLOOR
 from opgd.replication.studies.routes import FINDINGS
-from opgd.run.statistics import bootstrap
+from opgd.run.statistics import resampled_mean
 
 
 def judge_study(
@@ -32,8 +32,7 @@ def judge_study(
         share: Any = np.mean(holds) if holds else None
         verdict = None
         if len(holds) >= least_routes:
-            rows = np.array(holds)[:, None]
-            share = bootstrap([0], rows, len(holds), resamples, [seed, *b"routes"]).at(0)
+            share = resampled_mean(holds, resamples, [seed, *b"routes"])
             verdict = judge.limits(share)[0] > route_share
         else:
             evidence += f" An answer needs {least_routes} routes."

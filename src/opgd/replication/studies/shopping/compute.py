@@ -13,8 +13,8 @@ from opgd.replication.locations import Paths
 from opgd.replication.outputs import storage
 from opgd.replication.rideshare.shopping import explained_share
 from opgd.replication.rideshare.shopping_fit import read_fit
-from opgd.replication.settings.building import call_checked
-from opgd.replication.studies.procedure import check, game_options
+from opgd.replication.settings.building import arguments_of, call_checked
+from opgd.replication.studies.procedure import check
 from opgd.tables import write_csv
 
 MONOTONICITY_POINTS = 1024
@@ -33,7 +33,7 @@ def compute(
     """`games` has the game's settings for each run."""
     fit, read = read_fit(fitted), Batches(batches, seed, resamples)
     series, market = series_of(games, "shopping"), fit.market
-    options = [game_options(games[run]) for run in series.values()]
+    options = [arguments_of(games[run]) for run in series.values()]
     if any(each != options[0] for each in options):
         raise InputError("every series of experiments.shopping must play the same game")
     game = call_checked(market.game, options[0])

@@ -5,13 +5,13 @@ from typing import Any
 
 from opgd.equilibrium import nash
 from opgd.replication.paper.outcomes import outcome_at
-from opgd.replication.rideshare.count import grid_counts, price_grid, resampled
+from opgd.replication.rideshare.count import grid_counts, on_route, price_grid, resampled
 from opgd.replication.rideshare.demand import fit_demand
 from opgd.replication.rideshare.shopping import fit_shopping
-from opgd.replication.rideshare.shopping_fit import on_route, route_rows, targets_of
+from opgd.replication.rideshare.shopping_fit import route_rows, targets_of
 from opgd.replication.rideshare.steps import read_counts
-from opgd.replication.settings.building import call_checked
-from opgd.replication.studies.procedure import Procedure, game_options
+from opgd.replication.settings.building import arguments_of, call_checked
+from opgd.replication.studies.procedure import Procedure
 from opgd.replication.studies.shards import work_on_share
 
 
@@ -46,7 +46,7 @@ def run_shard(
             for learner, end in procedure.reported(fit, index).items()
         }
         shopping = fit_shopping(prices, targets_of(drawn, market) * scale, most_riders)
-        game = call_checked(shopping.game, game_options(shopping_game))
+        game = call_checked(shopping.game, arguments_of(shopping_game))
         outcomes["shopping_nash"] = outcome_at(shopping, game, nash(game)[None])
         return {"data": kind} | {
             method: [values[0].tolist() for values in vars(outcome).values()]
