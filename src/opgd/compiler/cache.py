@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 from opgd.files import sha256
 
-KEPT_ENTRIES = 500
+KEPT_ENTRIES = 2000  # about 200 MB. The tests alone make over 500, and would evict them all in turn
 KEPT_PARTS = 10_000
 LONGEST_WAIT = 10  # seconds, which also ends any deadlock
 ANCHOR = "entry.py"  # an empty file in each folder, which Numba takes for the source

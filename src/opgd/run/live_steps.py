@@ -15,13 +15,14 @@ from opgd.learners.contract import Learner
 from opgd.run import diagnosis, saving
 from opgd.run.engine import Engine
 from opgd.run.loops import compiled_learner
-from opgd.run.observations import Range, as_table
+from opgd.run.observations import Range, Shortcut, as_table
 from opgd.run.quick_gradients import QuickGradients
 from opgd.run.state import MOST_EXACT_STEPS, new_memory
 from opgd.run.streams import generator
 
 CHECK_EVERY = 100  # steps between checks that the run is stable
 LAST_RESTART = 1000  # steps, beyond which a learner has too much to lose
+Tables = dict[str, Array]  #: by name, "data" or "losses"
 
 
 class LiveSteps:
@@ -44,6 +45,9 @@ class LiveSteps:
         self._sizes = game.data_sizes.tolist()
         self.needs_losses = engine.method.feedback == "losses"
         self._seen = {"data": Range(), "losses": Range()}
+        self._shortcut = (
+            None if self.needs_losses else Shortcut(self._queries, self._sizes, self._used)
+        )
 
     def _hold(self, states: fields.Packed) -> None:
         """Make `states` this learner's state. All else that is set here is a view on it."""
@@ -57,6 +61,7 @@ class LiveSteps:
         twin = object.__new__(type(self))
         own = {name: copy.deepcopy(vars(self)[name]) for name in ("_memory", "_rng", "_seen")}
         vars(twin).update(vars(self) | own)
+        twin._shortcut = self._shortcut and Shortcut(self._queries, self._sizes, self._used)
         twin._hold(self._states.copy())
         twin._differentiate.begin(self._differentiate.has_given_up)
         return twin
@@ -82,13 +87,10 @@ class LiveSteps:
         return np.concatenate(self._proposed)
 
     def tell(self, data: Any = None, losses: Any = None, *, checked: bool = False) -> None:
-        tables, unusual = self._tables(data, losses), {}
-        for name, table in tables.items():
-            is_told = (data if name == "data" else losses) is not None
-            if is_told and not self._seen[name].holds(table):
-                unusual[name] = table
-                if not checked:
-                    self._seen[name].refuse_wild(table, self._steps, name, self._used_rows)
+        if losses is None and self._shortcut and self._shortcut.take(data, self._seen["data"]):
+            tables, unusual = {"data": self._shortcut.table}, {}
+        else:
+            tables, unusual = self._examined(data, losses, checked)
         has_gaps = bool(unusual) and any(np.isnan(table).any() for table in unusual.values())
 
         backup = self._raw.copy()
@@ -106,7 +108,18 @@ class LiveSteps:
         if self._steps and self._steps % CHECK_EVERY == 0:
             self._warn_if_unstable()
 
-    def _tables(self, data: Any, losses: Any) -> dict[str, Array]:
+    def _examined(self, data: Any, losses: Any, checked: bool) -> tuple[Tables, Tables]:
+        """The `_tables`, and those of them that have a gap or a value outside the range seen."""
+        tables, unusual = self._tables(data, losses), {}
+        for name, table in tables.items():
+            is_told = (data if name == "data" else losses) is not None
+            if is_told and not self._seen[name].holds(table):
+                unusual[name] = table
+                if not checked:
+                    self._seen[name].refuse_wild(table, self._steps, name, self._used_rows)
+        return tables, unusual
+
+    def _tables(self, data: Any, losses: Any) -> Tables:
         """The `data` and `losses` that the learner will use, by `_used_rows`, agent and value."""
         game, name, tables = self._engine.game, self._engine.name, {}
         if losses is not None and not self.needs_losses:
@@ -128,7 +141,7 @@ class LiveSteps:
             tables[kind] = table.reshape(-1, table.shape[2]).take(self._used, axis=0)
         return tables
 
-    def _step(self, tables: dict[str, Array], has_gaps: bool) -> None:
+    def _step(self, tables: Tables, has_gaps: bool) -> None:
         """An agent that missed a play does not move, and one that missed the observation that its
         model learns from leaves its model as it is.
         """

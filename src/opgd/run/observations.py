@@ -6,7 +6,7 @@ import numpy as np
 from numpy.ma import MaskedArray
 
 from opgd.arrays import Array, finite_array
-from opgd.compiler.bounds import all_finite, all_within
+from opgd.compiler.bounds import all_finite, all_within, take_within
 from opgd.errors import InputError
 
 FIRST_VALUES = 30  # from which the usual range of each of an agent's values is learnt
@@ -23,10 +23,7 @@ def as_table(told: Any, name: str, rows: int, sizes: list[int], shapes: Any = No
     if those are given.
     """
     shape = rows, len(sizes), max(sizes)
-    try:  # the usual case, quickly
-        array = None if _has_masks(told) else np.array(told)
-    except (ValueError, TypeError):
-        array = None
+    array = _as_array(told)
     if array is not None and array.dtype.kind != "O" and min(sizes) == shape[2]:
         if array.dtype is not FLOAT or not all_finite(array):
             array = finite_array(array, name)
@@ -39,6 +36,14 @@ def as_table(told: Any, name: str, rows: int, sizes: list[int], shapes: Any = No
             f"asked and an entry in it for each agent, not {array.shape}"
         )
     return _entry_by_entry(told, name, np.zeros(shape), sizes, shapes)
+
+
+def _as_array(told: Any) -> Any:
+    """None if NumPy cannot read it, or would misread it."""
+    try:
+        return None if _has_masks(told) else np.array(told)
+    except (ValueError, TypeError):
+        return None
 
 
 def _has_masks(told: Any) -> bool:
@@ -138,6 +143,29 @@ class Range:
                 has_wild |= len(usual) < len(first)
                 first.clear()
         return has_wild
+
+
+class Shortcut:
+    """For what is told nearly always: floats in the usual shape, all within the range seen.
+
+    Attributes:
+        table: The entries that are `used`, by row, agent and value, after a `take` that succeeds.
+    """
+
+    def __init__(self, rows: int, sizes: list[int], used: Any) -> None:
+        size = max(sizes)
+        self.shape = (rows, len(sizes), size)[: 2 + (size > 1)] if min(sizes) == size else None
+        self.table = np.empty((*used.shape, size))
+        self._places = (used[..., None] * size + np.arange(size)).ravel()
+        self._flat = self.table.ravel()
+
+    def take(self, told: Any, seen: Range) -> bool:
+        array = _as_array(told)
+        if array is None or array.shape != self.shape or array.dtype is not FLOAT:
+            return False
+        return seen.low is not None and take_within(
+            array, self._places, self._flat, seen.low.ravel(), seen.high.ravel()
+        )
 
 
 def _without_wild(values: Array) -> tuple[Array, float]:

@@ -51,7 +51,7 @@ class QuickGradients:
         if self.call is None:
             return self.in_python(state, extra)
         self.count += 1
-        if is_compared(self.count):
+        if compares := is_compared(self.count):
             self.in_python(state, extra)
             expected = _gradients(state)
         try:
@@ -59,7 +59,7 @@ class QuickGradients:
         except Exception:  # a guard has tripped, perhaps halfway through a difference
             state.played[:], state.data[0] = self.arguments[1:3]
             return self.in_python(state, extra)
-        if is_compared(self.count) and not agrees(_gradients(state), expected, GRADIENTS):
+        if compares and not agrees(_gradients(state), expected, GRADIENTS):
             self.call = self.watch = None
             self.in_python(state, extra)
 
