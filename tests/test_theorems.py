@@ -1,9 +1,10 @@
-"""Proposition 4.5's constant and Theorem 4.6's steps."""
+"""The constants and schedules that the theorems prescribe."""
 
 import numpy as np
 import pytest
 
 import opgd
+from opgd import PowerLaw
 
 
 def coupled(effects, weights):
@@ -49,3 +50,20 @@ def test_theorem_4_6_follows_the_slowest_rate(rates, scale):
 def test_constants_outside_a_theorem_are_refused(call, message):
     with pytest.raises(opgd.InputError, match=message):
         call()
+
+
+def test_the_theorems_schedules():
+    assert opgd.theorem_4_9(2, 0.25, 1, 2) == {
+        "step_size": PowerLaw(1, 64),
+        "model_step": PowerLaw(8, 64),
+    }
+    t, schedules = 10, opgd.theorem_4_22(2, a=4, smoothness=2, loss_smoothness=2)
+    assert {name: schedule(t) for name, schedule in schedules.items()} == pytest.approx(
+        {
+            "step_size": 1 / (2 * 35),
+            "model_step": 4 * 35 ** (-3 / 4),
+            "ridge": 35 ** (-1 / 4) / 4,
+            "loss_step": 4 * 35 ** (-2 / 3),
+            "loss_ridge": 35 ** (-1 / 3) / 4,
+        }
+    )

@@ -73,3 +73,8 @@ def test_gain_and_regret_have_their_closed_forms():
 def test_a_mistake_is_refused_before_anything_runs(options, message):
     with pytest.raises(opgd.InputError, match=message):
         opgd.compare(GAME, [OPGD], samples=10**11, **options)
+
+
+def test_a_label_stays_text_in_the_plot():
+    legend = opgd.compare(GAME, {"_a$^$": OPGD}, steps=9, seeds=2).plot().get_legend()
+    assert [text.get_text().strip() for text in legend.get_texts()] == [r"_a\$^\$"]

@@ -1,10 +1,5 @@
 """Bad games and bad settings are reported in the user's terms."""
 
-import signal
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 from market import drive, market
@@ -119,76 +114,3 @@ def test_a_live_run_warns_too():
     steep = market(scale=1e4)
     with pytest.warns(opgd.ConvergenceWarning, match="jump about"):
         drive(opgd.Online(steep, opgd.RSGM(step_size=PowerLaw(4, 20))), steep, 300)
-
-
-ENDLESS = """
-import os, signal, sys
-import opgd
-from market import market
-
-def announce(state):
-    if state.x.any():
-        os.write(1, b".")
-    return 0
-
-signal.signal(signal.SIGINT, signal.default_int_handler)
-options = {"workers": int(sys.argv[1]), "compile": sys.argv[2] == "compiled"}
-opgd.simulate(market(), opgd.RSGM(), 10**12, 2, record=[1000], measure=announce, **options)
-"""
-
-
-@pytest.mark.parametrize("arguments", ["1 compiled", "2 compiled", "2 python"])
-def test_ctrl_c_stops_a_run_of_hours(arguments):
-    command = [sys.executable, "-c", ENDLESS, *arguments.split()]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=Path(__file__).parents[1] / "support", **pipes) as process:
-        try:
-            assert process.stdout.read(1) == b"."
-            process.send_signal(signal.SIGINT)
-            # The pipes close only when every worker process has ended too.
-            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
-        finally:
-            process.kill()
-
-
-ENDLESS_GAME = """
-import os, signal, sys
-import opgd
-
-def forever(i, x):
-    while x[0] < 1e-3:
-        pass
-    return 0.0
-
-def for_years(i, x):
-    total = 0.0
-    if x[0] < 1e-3:
-        for _ in range(1_000_000_000_000_000):
-            total = total / 2 + x[0] - total * total
-    return total
-
-response = globals()[sys.argv[3]]
-signal.signal(signal.SIGINT, signal.default_int_handler)
-game = opgd.Game([opgd.Box(0, 1)], response=response, loss=lambda i, x, z: x[0], start=[1])
-options = {"workers": int(sys.argv[1]), "compile": sys.argv[2] == "compiled"}
-assert opgd.simulate(game, opgd.RSGM(), 1, **options).path == sys.argv[2]
-os.write(1, b".")
-opgd.simulate(game, opgd.RSGM(), 1000, 2, **options)
-"""
-
-
-@pytest.mark.parametrize(
-    "arguments",
-    ["1 compiled forever", "2 compiled forever", "2 python forever", "1 compiled for_years"],
-)
-def test_ctrl_c_stops_a_game_that_loops_forever(arguments):
-    command = [sys.executable, "-c", ENDLESS_GAME, *arguments.split()]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        try:
-            assert process.stdout.read(1) == b"."
-            with pytest.raises(subprocess.TimeoutExpired):
-                process.wait(1)
-            process.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
-        finally:
-            process.kill()

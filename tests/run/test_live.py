@@ -178,6 +178,26 @@ def test_entries_that_are_not_used_are_not_judged():
         online.tell([[5, 1e9], [1e9, 1e9], [5, 5]][: len(online.ask())])
 
 
+def test_usual_floats_take_a_shortcut_that_changes_nothing(tmp_path):
+    """Whole numbers take the long way."""
+    game, states = opgd.Game([opgd.Box(1, 6)] * 2, loss=lambda i, x, z: -z * x[i]), []
+    for kind in (int, float):
+        online, rng = opgd.Online(game, opgd.AffineOPGD()), np.random.default_rng(0)
+        for _ in range(200):
+            x = online.ask()
+            online.tell(rng.poisson(12 - 2 * x + x[:, ::-1]).astype(kind))
+        states.append(saved_bytes(online, tmp_path))
+    assert states[0] == states[1]
+    online.ask()
+    usual = np.full((3, 2), 8.0)
+    assert online._live._shortcut.take(usual, online._live._seen["data"])
+    for place, bad in (((0, 1), np.nan), ((1, 0), np.inf), ((2, 1), np.nan), ((0, 0), 1e9)):
+        told = usual.copy()
+        told[place] = bad
+        with pytest.raises(opgd.InputError):
+            online.tell(told)
+
+
 CHANGES = {
     "number": ("level = 1.0", "level", "level = 3.0"),
     "array": ("level = np.ones(2)", "level[0]", "level[0] = 3"),

@@ -1,4 +1,4 @@
-"""Results, their statistics, and schedules."""
+"""Results and their statistics."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,7 +6,6 @@ import pytest
 from market import market
 
 import opgd
-from opgd import PowerLaw
 from opgd.run.statistics import bootstrap
 
 TIMES = np.array([1, 10, 100, 1000])
@@ -56,20 +55,3 @@ def test_the_master_seed_and_the_name_each_change_the_draws():
     options = [{}, {"seed": 1}, {"name": "a"}, {"name": "b"}]
     finals = {opgd.simulate(market(), opgd.RSGM(), 5, **each).final.tobytes() for each in options}
     assert len(finals) == len(options)
-
-
-def test_the_theorems_schedules():
-    assert opgd.theorem_4_9(2, 0.25, 1, 2) == {
-        "step_size": PowerLaw(1, 64),
-        "model_step": PowerLaw(8, 64),
-    }
-    t, schedules = 10, opgd.theorem_4_22(2, a=4, smoothness=2, loss_smoothness=2)
-    assert {name: schedule(t) for name, schedule in schedules.items()} == pytest.approx(
-        {
-            "step_size": 1 / (2 * 35),
-            "model_step": 4 * 35 ** (-3 / 4),
-            "ridge": 35 ** (-1 / 4) / 4,
-            "loss_step": 4 * 35 ** (-2 / 3),
-            "loss_ridge": 35 ** (-1 / 3) / 4,
-        }
-    )

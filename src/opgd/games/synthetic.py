@@ -3,9 +3,12 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from opgd.arrays import Array, Function
 from opgd.game import Game
 from opgd.game.sets import Box
+from opgd.games.roots import root
 
 TURN = 2 * math.pi
 
@@ -97,10 +100,10 @@ def sine(noise: float = 0.2) -> Game:
     def response(i: int, x: Array) -> float:
         return math.sin(math.pi * x[i] / 2) * (1 - x[1 - i] ** 2 / 2)
 
-    root = 0.5
-    for _ in range(200):  # a damped fixed-point iteration on the symmetric first-order condition
-        root = (root + math.pi / 4 * math.cos(math.pi * root / 2) * (1 - root**2 / 2)) / 2
-    return _on_square(noise, response, [root, root])
+    def gradient(x: Array) -> Array:
+        return 2 * x - np.pi / 2 * np.cos(np.pi * x / 2) * (1 - x[::-1] ** 2 / 2)
+
+    return _on_square(noise, response, root(gradient, np.full(2, 0.5)))
 
 
 def bernoulli(noise: float = 0.2) -> Game:

@@ -87,8 +87,9 @@ class LiveSteps:
         return np.concatenate(self._proposed)
 
     def tell(self, data: Any = None, losses: Any = None, *, checked: bool = False) -> None:
+        unusual: Tables = {}
         if losses is None and self._shortcut and self._shortcut.take(data, self._seen["data"]):
-            tables, unusual = {"data": self._shortcut.table}, {}
+            tables = {"data": self._shortcut.table}
         else:
             tables, unusual = self._examined(data, losses, checked)
         has_gaps = bool(unusual) and any(np.isnan(table).any() for table in unusual.values())

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import opgd
+from opgd.replication.rideshare.count import resampled
 from opgd.replication.rideshare.demand import READINGS, fit_demand
 from opgd.replication.rideshare.shopping import (
     Shopping,
@@ -17,7 +18,6 @@ from opgd.replication.rideshare.shopping import (
 from opgd.replication.studies.audit.draw import group_outcomes
 from opgd.replication.studies.fit_quality.compute import held_out_error, negative_share
 from opgd.replication.studies.procedure import check
-from opgd.replication.studies.uncertainty.rerun import resampled
 
 PRICES = np.linspace(5, 25, 11)
 COUNTS = np.array([[9, 0, 4, 25, 0, 13, 2, 0, 0, 1, 3], [0, 30, 22, 0, 7, 3, 0, 5, 1, 0, 2]], float)
