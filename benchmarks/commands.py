@@ -90,11 +90,16 @@ def cases() -> Iterator[Case]:
         options = ("--cores", 8, "--config", "rides=sample")
         snakemake = ("-m", "snakemake", "--directory", folder, "--snakefile", PROJECT / "Snakefile")
         cold = command(*snakemake, *options, repeats=1, **cache)
-        yield "the paper's DAG, cold compile cache", baseline[0], cold, baseline[1]
+        yield "the paper's workflow, cold compile cache", baseline[0], cold, baseline[1]
         shutil.rmtree(folder)
         warm = command("-m", "opgd", "run", folder, *options, repeats=1, **cache)
-        yield "the paper's DAG by opgd run, warm cache", baseline[0], warm, baseline[1]
-        yield "the paper's DAG with nothing to do", "target", command(*snakemake, *options), 2.0
-        yield "opgd verify", "the warm DAG", command("-m", "opgd", "verify", folder), warm
+        yield "the paper's workflow by opgd run, warm cache", baseline[0], warm, baseline[1]
+        yield (
+            "the paper's workflow with nothing to do",
+            "target",
+            command(*snakemake, *options),
+            2.0,
+        )
+        yield "opgd verify", "the warm workflow", command("-m", "opgd", "verify", folder), warm
         figure = command(*snakemake, "draw_figure1", "--force", *options)
-        yield "one figure again", "the warm DAG", figure, warm
+        yield "one figure again", "the warm workflow", figure, warm
