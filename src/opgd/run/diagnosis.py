@@ -104,7 +104,7 @@ def _misses(engine: Engine, state: Record) -> Iterator[tuple[Trouble, str]]:
                     yield (
                         Trouble.MISLED,
                         f"the data reject its model of the {estimated}, which misses what agent "
-                        f"{i} observes near the action by {abs(miss):.2g}: use a richer model, "
+                        f"{i} observes near the action by {_rough(abs(miss))}: use a richer model, "
                         "or explore closer to the action",
                     )
 
@@ -122,7 +122,7 @@ def _standstills(engine: Engine, state: Record) -> Iterator[tuple[Trouble, str]]
             if follows and _is_free(engine, state, k):
                 yield (
                     Trouble.CREEPING if move else Trouble.STALLED,
-                    f"the gradient in coordinate {k} is still {slope:.2g} and hardly falls: "
+                    f"the gradient in coordinate {k} is still {_rough(slope)} and hardly falls: "
                     "raise step_size, leave it at its default, or run for longer",
                 )
     if engine.learner.goal != "nash":  # every point of a flat region is stable
@@ -159,3 +159,8 @@ def _explosions(engine: Engine, state: Record) -> list[str]:
                 f"the estimate of the {estimated} exploded: lower {setting}, or raise its offset"
             )
     return causes
+
+
+def _rough(value: float) -> str:
+    """To two digits, but as 150 and not as 1.5e+02."""
+    return f"{float(f'{value:.2g}'):,g}"
