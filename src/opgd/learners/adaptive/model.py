@@ -49,7 +49,7 @@ class Polynomial:
 
     def lacks(self, degree: int, chance: float) -> bool:
         """Whether there is no sign of terms of that degree or more."""
-        return self.evidence.chances[degree:].min() > chance and self.misfit == 1
+        return float(self.evidence.chances[degree:].min()) > chance and self.misfit == 1
 
     def at(self, terms: Array) -> tuple[Array, Array]:
         """Values by point and output, and slopes by point, own coordinate and output."""
@@ -91,7 +91,8 @@ class Model:
         for i, own in enumerate(self.columns):
             self.means.append(mean := self._polynomial(i, own.data, moved[i]))
             if populations[i] is not None and not is_direct[i]:
-                self.is_direct[i] = self.fit.evidence(own.excess).chances[1:].min() < 10 * CLEAR
+                least_chance = float(self.fit.evidence(own.excess).chances[1:].min())
+                self.is_direct[i] = least_chance < 10 * CLEAR
                 self.corrections[game.slices[i]] = self.fit.level[own.excess][1:]
             used = mean
             is_rough = mean.evidence.chances[3:].min() <= CLEAR or (
@@ -170,9 +171,9 @@ class Model:
         slopes = fit.basis.derivatives(values, degree, own) / self.half[own, None]
         misfits = self._misfits[:, outputs].max(axis=1)
         chances = fdtrc(self._freedoms, self._repeats, misfits) * values.shape[1] * self.game.agents
-        misfit = np.max(misfits, initial=1.0, where=chances < 1e-5)
+        misfit = float(np.max(misfits, initial=1.0, where=chances < 1e-5))
         return Polynomial(
-            outputs, evidence, degree, values, slopes, float(misfit), is_exact and misfit == 1
+            outputs, evidence, degree, values, slopes, misfit, bool(is_exact) and misfit == 1
         )
 
     def _scaled(self, points: Array) -> Array:

@@ -92,7 +92,7 @@ def _joined(played: list[tuple[Result, Any]], indices: range) -> dict[str, Any]:
     results, scores = zip(*played, strict=True)
     print(repr(results[-1]))
     doubts = {index: doubt for result in results for index, doubt in result.warnings.items()}
-    arrays = {
+    arrays: dict[str, Any] = {
         # A learner in plain Python may spend its budget differently on each seed.
         "iterations": np.max([result.iterations for result in results], axis=0),
         "samples": np.max([result.samples for result in results], axis=0),
