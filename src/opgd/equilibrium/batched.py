@@ -7,7 +7,6 @@ import numpy as np
 from numpy.random import Generator
 
 from opgd.arrays import Array, Function
-from opgd.compiler.checking import agrees
 from opgd.compiler.freeze import NotCompilableError
 from opgd.compiler.primitives import borrow, calls_game, store, unchecked
 from opgd.game import Game
@@ -16,7 +15,7 @@ from opgd.game import Game
 WORTH_COMPILING = 500_000
 LARGE = 8192  # a call on this many points is followed by hundreds more
 COMPARED = 64  # points that are also computed in Python
-SAME = 1e-9  # the share by which the two may differ, which a certificate must not notice
+SAME = 1e-9  # for each value, unlike `compiler.checking`, since a certificate must not notice
 
 
 class Batched:
@@ -101,11 +100,8 @@ def _checked(function: Function, arguments: Any, in_python: Any, shape: Any) -> 
         call = compiled(function, arguments(ours))
     except NotCompilableError:
         return None
-    if not _succeeds(call, arguments(ours)):
-        return None
-    by_point = len(ours), -1
-    is_same = agrees(ours.reshape(by_point), in_python(theirs).reshape(by_point), SAME)
-    return call if is_same.all() else None
+    agrees = _succeeds(call, arguments(ours)) and np.allclose(ours, in_python(theirs), SAME, 0)
+    return call if agrees else None
 
 
 def _succeeds(call: Function, arguments: tuple[Any, ...]) -> bool:
