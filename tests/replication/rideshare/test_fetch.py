@@ -1,6 +1,5 @@
-"""Finding the rides, with Kaggle's real client against a stand-in on loopback."""
+"""Downloading the rides, with Kaggle's real client against a stand-in on loopback."""
 
-import gzip
 import hashlib
 import json
 import re
@@ -18,16 +17,13 @@ from kaggle_stand_in import (
     kaggle_environment,
     kaggle_stand_in,
     nothing_listening,
-    zip_bytes,
 )
 from project import Project
-from ride_files import facts_of, write_rides
 
 from opgd.errors import InputError
 from opgd.replication.rideshare import download
 from opgd.replication.rideshare.fetch import SAMPLE_COUNTS, locate_rides
 
-ROWS = 7000  # over three of kagglehub's chunks of 1 MB
 OTHER_HASH = {"sha256": "0" * 64}
 JSON = {"Content-Type": "application/json"}
 
@@ -44,30 +40,6 @@ def waits(monkeypatch):
     seconds = []
     monkeypatch.setattr(download, "time", SimpleNamespace(sleep=seconds.append))
     return seconds
-
-
-@pytest.fixture(scope="module")
-def data_set(tmp_path_factory):
-    path = tmp_path_factory.mktemp("served") / FILE
-    rides = write_rides(path, ROWS)
-    return path.read_bytes(), facts_of(path, rides)
-
-
-@pytest.fixture
-def content(data_set):
-    return data_set[0]
-
-
-@pytest.fixture
-def kaggle(data_set):
-    return {
-        "handle": "owner/rides/versions/2",
-        "file": FILE,
-        "sha256": hashlib.sha256(data_set[0]).hexdigest(),
-        "timeout": 10,
-        "attempts": 3,
-        "facts": data_set[1],
-    }
 
 
 def path_of(located):
@@ -292,41 +264,6 @@ def test_progress_goes_to_stderr_and_secrets_nowhere(content, kaggle, capfd):
     assert "dummy-" not in err + "".join(traceback.format_exception(error.value))
 
 
-def test_the_papers_data_is_recognised_in_a_users_files(content, kaggle, tmp_path):
-    def kind(data, settings=kaggle, **ride_file):
-        (tmp_path / "given").write_bytes(data)
-        return locate_rides(str(tmp_path / "given"), settings, ride_file)["kind"]
-
-    write_rides(tmp_path / "cab_rides.csv", ROWS, "cab_rides")
-    cab_rides = (tmp_path / "cab_rides.csv").read_bytes()
-    assert kind(content) == kind(cab_rides) == "kaggle"
-    assert kind(zip_bytes({"cab_rides.csv": cab_rides, "weather.csv": b"rain\n1\n"})) == "kaggle"
-    assert kind(zip_bytes({FILE: content, f"{FILE}.zip": zip_bytes({FILE: content})})) == "kaggle"
-    wrong_facts = kaggle | {"facts": kaggle["facts"] | {"routes": 1}}
-    assert kind(zip_bytes({FILE: content}), wrong_facts) == "kaggle"
-    assert kind(gzip.compress(content), wrong_facts) == "kaggle"
-    assert kind(cab_rides, wrong_facts) == "file"
-    assert kind(cab_rides[: cab_rides.rindex(b"0.44")]) == "file"
-    assert kind(cab_rides, columns={"price": "distance"}) == "file"
-
-
-def test_a_file_is_listed_once(kaggle, tmp_path):
-    path = tmp_path / "rides.csv"
-    path.write_bytes(b"rides")
-    files = [{"path": path, "sha256": hashlib.sha256(b"rides").hexdigest()}]
-    for rides in (str(path), [str(path)], [str(path)] * 2):
-        assert locate_rides(rides, kaggle) == {"kind": "file", "files": files, "note": ""}
-
-
-@pytest.mark.parametrize(
-    ("rides", "message"),
-    [("kagle", "does not exist.*auto, kaggle, sample"), (".", "not a file"), ([], "empty list")],
-)
-def test_bad_rides_setting(rides, message):
-    with pytest.raises(InputError, match=message):
-        locate_rides(rides, {})
-
-
 def test_auto_tries_again_and_every_run_names_its_data(content, kaggle, tmp_path):
     project = Project.outside(tmp_path / "work", rides="auto", kaggle=kaggle)
     counts = "results/rides/counts.json"
@@ -344,10 +281,3 @@ def test_auto_tries_again_and_every_run_names_its_data(content, kaggle, tmp_path
         output = project.run(counts)
     assert "Nothing to be done" in output
     assert output.count("rests on the full Kaggle data") == 1
-
-
-def test_the_workflow_names_a_users_file_and_recognises_kaggles_zip(content, kaggle, tmp_path):
-    project = Project.outside(tmp_path / "work", rides="archive.zip", kaggle=kaggle)
-    for data, words in ((content[:5000], "the rides in archive.zip"), (content, "the full Kaggle")):
-        (project / "archive.zip").write_bytes(zip_bytes({FILE: data}))
-        assert f"rests on {words}" in project.run("results/rides/source.json")
